@@ -1,14 +1,14 @@
 cmake_minimum_required(VERSION 3.22...3.30)
-project(keyroute VERSION 0.1.0 DESCRIPTION "Where does this message go, and why?" LANGUAGES C CXX)
+project(keyroute VERSION 0.2.0 DESCRIPTION "Where does this message go, and why?" LANGUAGES C CXX)
 
 # A project that embeds keyroute gets the core library and nothing else.
 option(KEYROUTE_BUILD_CLI "Build the keyroute command" ${PROJECT_IS_TOP_LEVEL})
 option(KEYROUTE_BUILD_GUI "Build the explorer (the playground under Emscripten)" ${PROJECT_IS_TOP_LEVEL})
 option(KEYROUTE_BUILD_TESTS "Define the test, benchmark and fuzz targets" ${PROJECT_IS_TOP_LEVEL})
 option(KEYROUTE_WARNINGS_AS_ERRORS "Stop at the first compiler warning" ${PROJECT_IS_TOP_LEVEL})
-option(KEYROUTE_UNITY "Compile each folder as one translation unit" ON)
 option(KEYROUTE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(KEYROUTE_FUZZ "Link the fuzz targets with libFuzzer (needs Clang)" OFF)
+set(KEYROUTE_UNITY ROOMS CACHE STRING "What is compiled as one translation unit: ROOMS, FOLDERS, or OFF for files")
 
 include(GNUInstallDirs)
 include(cmake/toolchain.cmake)

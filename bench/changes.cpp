@@ -18,8 +18,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <keyroute/check/check.hpp>
-#include <keyroute/diff/diff.hpp>
+#include <keyroute/changes/check/check.hpp>
+#include <keyroute/changes/diff/diff.hpp>
 
 namespace {
 

@@ -17,8 +17,8 @@
 #include <fmt/format.h>
 #include <librdkafka/rdkafka.h>
 
-#include <keyroute/batch/batch.hpp>
-#include <keyroute/generate/key_generator.hpp>
+#include <keyroute/clients/batch/batch.hpp>
+#include <keyroute/clients/generate/key_generator.hpp>
 
 namespace {
 

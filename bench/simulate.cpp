@@ -10,7 +10,7 @@
 
 #include <fmt/format.h>
 
-#include <keyroute/simulate/simulation.hpp>
+#include <keyroute/autoscale/simulate/simulation.hpp>
 
 namespace {
 
@@ -25,7 +25,7 @@ void keepBest(double& bestSeconds, Work work) {
 
 std::uint64_t bareLoop(const simulate::Scenario& scenario, const simulate::Workload& workload) {
   const auto ranges = scenario.graph.active();
-  const autoscale::BrokerSettings& broker = scenario.settings.broker;
+  const policy::BrokerSettings& broker = scenario.settings.broker;
   std::vector<simulate::Rates> samples(ranges.size());
   std::vector<simulate::Rates> written(ranges.size());
   std::uint64_t writes = 0;
@@ -45,7 +45,7 @@ simulate::Scenario upTo(std::int64_t maxSegments) {
   policy::Override layer;
   layer.set(policy::Field::MinSegments, std::int64_t{64});
   layer.set(policy::Field::MaxSegments, maxSegments);
-  return {policy::resolve(layer), segments::Graph(64), {.retentionMs = autoscale::kDayMs}};
+  return {policy::resolve(layer), segments::Graph(64), {.retentionMs = kDayMs}};
 }
 
 }  // namespace
@@ -53,7 +53,7 @@ simulate::Scenario upTo(std::int64_t maxSegments) {
 int main() {
   const simulate::Scenario held = upTo(64);
   const simulate::Scenario scaling = upTo(128);
-  const simulate::Shape wave{simulate::ShapeKind::Daily, 30 * autoscale::kDayMs, 30'000, 900'000};
+  const simulate::Shape wave{simulate::ShapeKind::Daily, 30 * kDayMs, 30'000, 900'000};
   const simulate::Workload month = simulate::shapeWorkload(wave, {.noise = 0.1}).value();
 
   const simulate::Scenario small{policy::resolve({}), segments::Graph(4)};

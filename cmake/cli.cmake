@@ -1,6 +1,6 @@
 # The keyroute command. Its subcommands register themselves, so their objects are linked directly, not from an archive.
 
 add_executable(keyroute)
-keyroute_sources(keyroute cli)
+keyroute_sources(keyroute cli native)
 target_link_libraries(keyroute PRIVATE keyroute::core)
 keyroute_link(keyroute cli11 fmt httplib)

@@ -29,7 +29,8 @@ endfunction()
 
 # keyroute_sources(<target> <folder or file>... [EXCLUDE <regex>])
 #
-# Gives the target its sources, the project's warnings, includes from the repository root, and one unity unit a folder.
+# Gives the target its sources, the project's warnings, its include paths and its unity units. A room is one of the
+# core's top folders, its tests, or the command: large units instantiate the libraries' templates only a few times.
 function(keyroute_sources target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCLUDE" "")
   keyroute_glob(sources ${arg_UNPARSED_ARGUMENTS})
@@ -39,26 +40,20 @@ function(keyroute_sources target)
       continue()
     endif()
     cmake_path(GET relative PARENT_PATH folder)
+    if(KEYROUTE_UNITY STREQUAL "ROOMS")
+      string(REGEX REPLACE "^(cli|(core/keyroute|tests/core)/[^/]+).*" "\\1" folder "${folder}")
+    endif()
     string(MAKE_C_IDENTIFIER "${folder}" group)
     target_sources(${target} PRIVATE "${source}")
     set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${group}")
   endforeach()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${KEYROUTE_UNITY} UNITY_BUILD_MODE GROUP)
 
-  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/core" "${PROJECT_SOURCE_DIR}")
   # Fused multiply-add would make native results differ from WebAssembly's.
   target_compile_options(${target} PRIVATE ${KEYROUTE_WARNINGS} -ffp-contract=off)
   # Every target sees the same nlohmann/json, since the linker keeps one copy of each inline function.
   target_compile_definitions(${target} PRIVATE JSON_NOEXCEPTION JSON_NO_IO "KEYROUTE_VERSION=\"${PROJECT_VERSION}\"")
-endfunction()
-
-# Parses the libraries' headers once for a target of many units. ccache could not share such objects, and the
-# file-by-file build stays without them so that it finds a missing include.
-function(keyroute_precompile target)
-  if(KEYROUTE_UNITY AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-    target_precompile_headers(${target} PRIVATE <algorithm> <cmath> <functional> <map> <memory> <optional> <set> <span>
-                              <string> <vector> <fmt/format.h> <nlohmann/json.hpp> <tl/expected.hpp>)
-  endif()
 endfunction()
 
 # keyroute_link(<target> <library>...)

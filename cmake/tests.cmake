@@ -2,7 +2,6 @@
 
 add_executable(keyroute-core-tests)
 keyroute_sources(keyroute-core-tests tests/core tests/support)
-keyroute_precompile(keyroute-core-tests)
 # doctest's implementation must be asked for before its header is first included.
 set_source_files_properties(tests/support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(keyroute-core-tests PRIVATE keyroute::core)

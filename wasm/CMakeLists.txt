@@ -16,10 +16,12 @@ endif()
 
 # Every proxy downloads and compiles the module, so it has its own build of the core's folders that it uses: for size,
 # and with only those on a request's path built for speed too.
-set(request_path groupid hash partition proxy routing)
-set(loading autoscale base config consumers json keys mapping policy producer strategy)
-list(TRANSFORM request_path PREPEND "${PROJECT_SOURCE_DIR}/core/")
-list(TRANSFORM loading PREPEND "${PROJECT_SOURCE_DIR}/core/")
+set(request_path clients/hash clients/partition hosts/proxy routing/groupid routing/proxy routing/explain.cpp
+                 routing/segment_range.cpp routing/table.cpp routing/tally.cpp)
+set(loading base clients/keyless clients/keys routing/config routing/consumers routing/mapping routing/policy
+            routing/producer)
+list(TRANSFORM request_path PREPEND "${PROJECT_SOURCE_DIR}/core/keyroute/")
+list(TRANSFORM loading PREPEND "${PROJECT_SOURCE_DIR}/core/keyroute/")
 
 keyroute_require(fmt)
 get_target_property(fmt_sources keyroute-fmt SOURCES)
@@ -34,7 +36,6 @@ target_compile_options(keyroute-filter PRIVATE -Os)
 target_link_libraries(keyroute-filter PRIVATE keyroute-filter-loading)
 
 foreach(target keyroute-filter keyroute-filter-loading)
-  target_include_directories(${target} PRIVATE "${PROJECT_BINARY_DIR}/include")
   target_compile_options(${target} PRIVATE -fno-exceptions -fno-rtti)
   target_compile_definitions(${target} PRIVATE FMT_USE_INT128=0 FMT_USE_LONG_DOUBLE=0 FMT_USE_FLOAT=0)
   keyroute_link(${target} json expected xxhash fmt)

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include <keyroute/proxy/verdict.hpp>
+#include <keyroute/hosts/proxy/verdict.hpp>
 
 #include "wasm/host.hpp"
 

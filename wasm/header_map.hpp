@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include <keyroute/proxy/request.hpp>
+#include <keyroute/routing/proxy/request.hpp>
 
 /// Proxy-Wasm's form of a header map: a count, a name's and a value's length for each header, all little-endian u32,
 /// and then each name and value with a NUL after it.

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include <keyroute/proxy/request.hpp>
+#include <keyroute/routing/proxy/request.hpp>
 
 namespace keyroute::filter {
 

@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include <keyroute/proxy/verdict.hpp>
+#include <keyroute/hosts/proxy/verdict.hpp>
 
 #include "wasm/server_client.hpp"
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include <keyroute/proxy/router.hpp>
+#include <keyroute/hosts/proxy/router.hpp>
 
 #include "wasm/counters.hpp"
 #include "wasm/load_reporter.hpp"

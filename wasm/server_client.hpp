@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include <keyroute/proxy/protocol.hpp>
+#include <keyroute/hosts/proxy/protocol.hpp>
 
 #include "wasm/counters.hpp"
 #include "wasm/host.hpp"

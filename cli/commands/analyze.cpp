@@ -3,21 +3,21 @@
 
 #include <fmt/format.h>
 
-#include <keyroute/analysis/analysis.hpp>
-#include <keyroute/analysis/generated.hpp>
-#include <keyroute/analysis/report_json.hpp>
-#include <keyroute/analysis/wording.hpp>
 #include <keyroute/base/escape.hpp>
+#include <keyroute/base/json/write.hpp>
 #include <keyroute/base/numbers.hpp>
 #include <keyroute/base/text.hpp>
-#include <keyroute/json/write.hpp>
+#include <keyroute/evidence/analysis/analysis.hpp>
+#include <keyroute/evidence/analysis/generated.hpp>
+#include <keyroute/evidence/analysis/report_json.hpp>
+#include <keyroute/evidence/analysis/wording.hpp>
 
 #include "cli/report/analysis_report.hpp"
 #include "cli/support/census_thread.hpp"
 #include "cli/support/command.hpp"
 #include "cli/support/dump_input.hpp"
-#include "cli/support/files.hpp"
 #include "cli/support/terminal.hpp"
+#include "native/files.hpp"
 
 namespace keyroute::cli {
 namespace {
@@ -55,7 +55,7 @@ dump::Summary countInput(const AnalyzeOptions& options, analysis::Census& census
 }
 
 void refuseUnusable(const AnalyzeOptions& options, const analysis::Report& report) {
-  const std::string name = inputName(options.path);
+  const std::string name = native::inputName(options.path);
   if (report.total.records == 0 && report.otherTopics.empty()) {
     throw Failure(name + ": there are no records");
   }
@@ -105,7 +105,7 @@ Exit runAnalyze(const AnalyzeOptions& options) {
   }
   const analysis::Projection* const whatIf = projection ? &*projection : nullptr;
   if (options.json) {
-    printFindings(dump::warnings(report.input), inputName(options.path), Stream::Err);
+    printFindings(dump::warnings(report.input), native::inputName(options.path), Stream::Err);
     printJson(analysis::toJson(report, whatIf));
   } else {
     printAnalysis(report, whatIf);

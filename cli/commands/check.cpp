@@ -1,14 +1,14 @@
-#include <keyroute/check/check.hpp>
+#include <keyroute/changes/check/check.hpp>
 
 #include <algorithm>
 #include <memory>
 
-#include <keyroute/check/report.hpp>
+#include <keyroute/changes/check/report.hpp>
 
 #include "cli/support/command.hpp"
-#include "cli/support/files.hpp"
 #include "cli/support/findings_output.hpp"
 #include "cli/support/workspace.hpp"
+#include "native/files.hpp"
 
 namespace keyroute::cli {
 namespace {
@@ -27,7 +27,7 @@ Exit runCheck(const CheckOptions& options) {
            : std::move(file.error());
   const bool failed =
       hasFault(findings) || (options.strict && std::ranges::count(findings, Severity::Warning, &Finding::severity) > 0);
-  options.output.print(findings, inputName(options.file), check::summarise(findings, tests), failed);
+  options.output.print(findings, native::inputName(options.file), check::summarise(findings, tests), failed);
   return failed ? Exit::Fault : Exit::Fine;
 }
 

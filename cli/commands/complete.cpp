@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include <keyroute/keys/key_format.hpp>
-#include <keyroute/partition/partitioner.hpp>
+#include <keyroute/clients/keys/key_format.hpp>
+#include <keyroute/clients/partition/partitioner.hpp>
 
 #include "cli/support/command.hpp"
 #include "cli/support/options.hpp"

@@ -1,4 +1,4 @@
-#include <keyroute/diff/diff.hpp>
+#include <keyroute/changes/diff/diff.hpp>
 
 #include <algorithm>
 #include <limits>
@@ -10,10 +10,10 @@
 
 #include "cli/support/command.hpp"
 #include "cli/support/dump_input.hpp"
-#include "cli/support/files.hpp"
 #include "cli/support/findings_output.hpp"
 #include "cli/support/terminal.hpp"
 #include "cli/support/workspace.hpp"
+#include "native/files.hpp"
 
 namespace keyroute::cli {
 namespace {
@@ -57,7 +57,7 @@ diff::RecordedKeys readDiffKeys(const DiffOptions& options, const routing::Table
     options.dumpInput.read(path, [&](std::span<const dump::Record> records) {
       for (const dump::Record& record : records) {
         if (!record.keyLost) {
-          orFail(keys.add(topicOf(record), record.key), inputName(path));
+          orFail(keys.add(topicOf(record), record.key), native::inputName(path));
           const auto expected = before.route({topicOf(record), {}, record.key, {}}).partition;
           elsewhere += expected && record.partition && expected != record.partition ? 1U : 0U;
         }
@@ -67,7 +67,7 @@ diff::RecordedKeys readDiffKeys(const DiffOptions& options, const routing::Table
       warn(
           fmt::format("{}: {} on another partition than OLD gives, so the count of moves may be wrong; keyroute "
                       "analyze finds the client and key format that fit",
-                      inputName(path), counted(elsewhere, "record is", "records are")));
+                      native::inputName(path), counted(elsewhere, "record is", "records are")));
     }
   }
   if (!changed.empty() &&
@@ -108,7 +108,7 @@ Exit runDiff(const DiffOptions& options) {
     return change.severity == Severity::Error ||
            (change.severity == Severity::Breaking && std::ranges::count(options.allowed, change.code) == 0);
   });
-  options.output.print(changes, inputName(options.newFile), diff::summarise(changes), failed);
+  options.output.print(changes, native::inputName(options.newFile), diff::summarise(changes), failed);
   return failed ? Exit::Fault : Exit::Fine;
 }
 

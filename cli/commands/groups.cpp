@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <keyroute/consumers/report.hpp>
-#include <keyroute/json/write.hpp>
+#include <keyroute/base/json/write.hpp>
+#include <keyroute/routing/consumers/report.hpp>
 
 #include "cli/support/command.hpp"
 #include "cli/support/options.hpp"

@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
+#include <keyroute/base/json/write.hpp>
 #include <keyroute/base/limits.hpp>
-#include <keyroute/groupid/layout.hpp>
-#include <keyroute/json/write.hpp>
+#include <keyroute/routing/groupid/layout.hpp>
 
 #include "cli/support/command.hpp"
 #include "cli/support/options.hpp"

@@ -4,16 +4,16 @@
 #include <fmt/format.h>
 
 #include <keyroute/base/escape.hpp>
+#include <keyroute/base/json/write.hpp>
 #include <keyroute/base/text.hpp>
 #include <keyroute/base/unicode.hpp>
-#include <keyroute/check/report.hpp>
-#include <keyroute/importer/importer.hpp>
-#include <keyroute/json/write.hpp>
+#include <keyroute/changes/check/report.hpp>
+#include <keyroute/changes/importer/importer.hpp>
 
 #include "cli/support/command.hpp"
-#include "cli/support/files.hpp"
 #include "cli/support/options.hpp"
 #include "cli/support/terminal.hpp"
+#include "native/files.hpp"
 
 namespace keyroute::cli {
 namespace {
@@ -51,16 +51,16 @@ std::string targetFor(const std::string& file, const std::vector<std::string>& c
 importer::Properties givenVariables(const ImportOptions& options) {
   importer::Properties variables;
   for (const std::string& path : options.propertyFiles) {
-    const DecodedText decoded = orFail(decodeText(readWhole(path)), inputName(path));
+    const DecodedText decoded = orFail(decodeText(native::readWhole(path)), native::inputName(path));
     // Either would read without an error, and give other values than Spring's.
     if (const std::string name = lowerCase(path); name.ends_with(".yml") || name.ends_with(".yaml")) {
       throw Failure(path + ": --properties does not read YAML; give the values with --set");
     }
     if (decoded.text.find("spring.config.activate.") != std::string::npos) {
-      throw Failure(inputName(path) +
+      throw Failure(native::inputName(path) +
                     ": --properties cannot choose among documents for several profiles; give the values with --set");
     }
-    for (const auto& [name, value] : orFail(importer::parseProperties(decoded.text), inputName(path))) {
+    for (const auto& [name, value] : orFail(importer::parseProperties(decoded.text), native::inputName(path))) {
       variables[name] = value;
     }
   }
@@ -97,11 +97,11 @@ void printImportFindings(const importer::Imported& imported, const ImportOptions
 }
 
 void writeImportedState(const std::string& path, const std::string& text) {
-  const WriteLock lock(path);
-  if (const auto present = readIfPresent(path); present && *present != text) {
+  const native::WriteLock lock(path);
+  if (const auto present = native::readIfPresent(path); present && *present != text) {
     throw Failure(path + " already holds another state; move it away if the imported one should replace it");
   }
-  writeAtomically(path, text);
+  native::writeAtomically(path, text);
 }
 
 Exit runImport(const ImportOptions& options) {
@@ -114,7 +114,7 @@ Exit runImport(const ImportOptions& options) {
   std::vector<importer::Input> inputs;
   inputs.reserve(options.files.size());
   for (const std::string& file : options.files) {
-    inputs.push_back({inputName(file), readWhole(file), targetFor(file, options.namespaces, options),
+    inputs.push_back({native::inputName(file), native::readWhole(file), targetFor(file, options.namespaces, options),
                       targetFor(file, options.topics, options)});
   }
   const importer::Imported imported = importer::importFiles(std::move(inputs), core);

@@ -3,17 +3,17 @@
 
 #include <fmt/format.h>
 
+#include <keyroute/base/json/write.hpp>
 #include <keyroute/base/limits.hpp>
 #include <keyroute/base/numbers.hpp>
-#include <keyroute/json/write.hpp>
-#include <keyroute/layout/capacity.hpp>
-#include <keyroute/layout/spread.hpp>
+#include <keyroute/changes/capacity/capacity.hpp>
+#include <keyroute/changes/capacity/spread.hpp>
 
 #include "cli/support/command.hpp"
-#include "cli/support/files.hpp"
 #include "cli/support/options.hpp"
 #include "cli/support/terminal.hpp"
 #include "cli/support/workspace.hpp"
+#include "native/files.hpp"
 
 namespace keyroute::cli {
 namespace {
@@ -37,20 +37,20 @@ void printLayoutFields(const groupid::Layout& layout) {
                     fmt::format("{} to {}", field.shift, field.end() - 1),
                     std::to_string(field.width()),
                     "0 to " + withCommas(field.maximum - 1),
-                    layout::neverIssuedRange(field)});
+                    capacity::neverIssuedRange(field)});
   }
   printTable(rows, "llr");
   printLine();
-  for (const std::string& sentence : layout::describeCapacity(layout)) {
+  for (const std::string& sentence : capacity::describeCapacity(layout)) {
     printParagraph(sentence);
   }
 }
 
-void printShardSpread(const layout::Spread& spread) {
+void printShardSpread(const capacity::Spread& spread) {
   constexpr std::size_t kMostRows = 256;
   constexpr std::size_t kBarWidth = 30;
   printLine();
-  printParagraph({layout::summarise(spread), Style::Bold});
+  printParagraph({capacity::summarise(spread), Style::Bold});
   if (spread.groups == 0 || spread.perShard.size() == 1 || spread.perShard.size() > kMostRows) {
     return;
   }
@@ -69,17 +69,18 @@ void printShardSpread(const layout::Spread& spread) {
 
 Exit runLayout(const LayoutOptions& options) {
   groupid::Layout described = orFail(groupid::Layout::create(options.maxima));
-  std::optional<layout::Spread> spread;
+  std::optional<capacity::Spread> spread;
   if (!options.file.empty()) {
     const routing::Table table = openTable(options.file);
     const config::RoutingFile& file = table.file();
     const config::Topic* only = options.topic.empty() ? nullptr : orFail(file.requireTopic(options.topic), "--topic");
     described = file.layout;
-    spread = orFail(layout::spreadOf(table, options.shards.value_or(file.shards), only), inputName(options.file));
+    spread =
+        orFail(capacity::spreadOf(table, options.shards.value_or(file.shards), only), native::inputName(options.file));
   }
   if (options.json) {
-    Json report = layout::toJson(described);
-    report["spread"] = spread ? layout::toJson(*spread) : Json();
+    Json report = capacity::toJson(described);
+    report["spread"] = spread ? capacity::toJson(*spread) : Json();
     printJson(report);
     return Exit::Fine;
   }

@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include <keyroute/base/encoding.hpp>
+#include <keyroute/base/json/write.hpp>
 #include <keyroute/base/limits.hpp>
 #include <keyroute/base/unicode.hpp>
-#include <keyroute/json/write.hpp>
-#include <keyroute/partition/placement.hpp>
+#include <keyroute/clients/partition/placement.hpp>
 #include <keyroute/routing/route_json.hpp>
 
 #include "cli/support/command.hpp"

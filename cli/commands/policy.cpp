@@ -6,17 +6,17 @@
 #include <keyroute/autoscale/enforce.hpp>
 #include <keyroute/autoscale/snapshot_json.hpp>
 #include <keyroute/base/escape.hpp>
+#include <keyroute/base/json/write.hpp>
 #include <keyroute/base/numbers.hpp>
-#include <keyroute/json/write.hpp>
-#include <keyroute/policy/resolve.hpp>
+#include <keyroute/routing/policy/resolve.hpp>
 
 #include "cli/commands/policy_edit.hpp"
 #include "cli/support/command.hpp"
-#include "cli/support/files.hpp"
 #include "cli/support/options.hpp"
-#include "cli/support/state_path.hpp"
 #include "cli/support/terminal.hpp"
 #include "cli/support/workspace.hpp"
+#include "native/files.hpp"
+#include "native/state_path.hpp"
 
 namespace keyroute::cli {
 namespace {
@@ -67,7 +67,7 @@ std::string policyVerdict(const config::Topic& topic, const policy::Resolution& 
 
 Exit showPolicy(const PolicyOptions& options) {
   const config::RoutingFile file = openRoutingFile(options.file);
-  const config::Topic& topic = *orFail(file.requireTopic(options.topic), inputName(options.file));
+  const config::Topic& topic = *orFail(file.requireTopic(options.topic), native::inputName(options.file));
   const policy::Resolution resolution = file.policyOf(topic);
   if (options.json) {
     printJson(policy::toJson(resolution));
@@ -86,9 +86,9 @@ Exit showPolicy(const PolicyOptions& options) {
 }
 
 Exit decidePolicy(const PolicyOptions& options) {
-  const std::string name = inputName(options.file);
+  const std::string name = native::inputName(options.file);
   const std::string failure = fmt::format("{} is not a snapshot", name);
-  const auto document = json::Document::parse(readWhole(options.file));
+  const auto document = json::Document::parse(native::readWhole(options.file));
   if (!document) {
     throw Failure(failure, name, {document.error()});
   }
@@ -138,19 +138,19 @@ void printPlan(const autoscale::EnforcePlan& plan, const config::Topic& topic, c
   }
   printTable(rows);
   printLine();
-  printParagraph(options.apply ? fmt::format("Saved in {}.", statePathOf(options.file))
+  printParagraph(options.apply ? fmt::format("Saved in {}.", native::statePathOf(options.file))
                                : "Nothing was changed. Add --apply to carry this out.");
 }
 
 Exit enforcePolicy(const PolicyOptions& options) {
-  std::optional<WriteLock> lock;
+  std::optional<native::WriteLock> lock;
   if (options.apply) {
     lock.emplace(requireWritablePath(options.file));
   }
   const config::RoutingFile file = openRoutingFile(options.file);
   segments::State state = openState(options.file);
-  const config::Topic& topic = *orFail(file.requireTopic(options.topic), inputName(options.file));
-  orFail(segments::requireScalable(topic), inputName(options.file));
+  const config::Topic& topic = *orFail(file.requireTopic(options.topic), native::inputName(options.file));
+  orFail(segments::requireScalable(topic), native::inputName(options.file));
   const auto now = std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
   const auto plan = autoscale::planEnforce(state.graphOf(topic), file.policyOf(topic), now.time_since_epoch().count(),
                                            file.layout.partition().maximum);

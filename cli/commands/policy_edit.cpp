@@ -4,13 +4,13 @@
 
 #include <fmt/format.h>
 
+#include <keyroute/autoscale/policyedit/edit.hpp>
+#include <keyroute/base/json/write.hpp>
 #include <keyroute/base/numbers.hpp>
-#include <keyroute/json/write.hpp>
-#include <keyroute/policyedit/edit.hpp>
 
-#include "cli/support/files.hpp"
 #include "cli/support/options.hpp"
 #include "cli/support/workspace.hpp"
+#include "native/files.hpp"
 
 namespace keyroute::cli {
 namespace {
@@ -93,19 +93,19 @@ Exit changeOverride(const PolicyEditOptions& options, bool setting) {
     assignments.push_back(setting ? orFail(policyedit::parseAssignment(field))
                                   : policyedit::Assignment{orFail(policyedit::requireField(field))});
   }
-  std::optional<WriteLock> lock;
+  std::optional<native::WriteLock> lock;
   if (!options.dryRun) {
     lock.emplace(requireWritablePath(options.file));
   }
   const config::RoutingFile file = openRoutingFile(options.file);
   const policyedit::Change change = orFail(assignments.empty() ? policyedit::replaceOverride(file, scope, std::nullopt)
                                                                : policyedit::assignFields(file, scope, assignments),
-                                           inputName(options.file));
+                                           native::inputName(options.file));
   if (refuseChange(change, options, setting)) {
     return Exit::Fault;
   }
   if (change.changesFile && !options.dryRun) {
-    writeAtomically(options.file, change.bytes);
+    native::writeAtomically(options.file, change.bytes);
   }
   lock.reset();
   if (!change.invalidated.empty()) {
@@ -127,8 +127,9 @@ Exit changeOverride(const PolicyEditOptions& options, bool setting) {
 
 Exit getOverride(const PolicyEditOptions& options) {
   const policyedit::Scope scope = options.scope();
-  printOverride(orFail(policyedit::storedOverride(openRoutingFile(options.file), scope), inputName(options.file)),
-                options, "The");
+  printOverride(
+      orFail(policyedit::storedOverride(openRoutingFile(options.file), scope), native::inputName(options.file)),
+      options, "The");
   return Exit::Fine;
 }
 

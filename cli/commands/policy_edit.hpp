@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include <keyroute/policy/resolve.hpp>
+#include <keyroute/routing/policy/resolve.hpp>
 
 #include "cli/support/command.hpp"
 #include "cli/support/terminal.hpp"

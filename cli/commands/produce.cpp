@@ -5,11 +5,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <keyroute/base/json/write.hpp>
 #include <keyroute/base/limits.hpp>
 #include <keyroute/base/numbers.hpp>
 #include <keyroute/base/text.hpp>
-#include <keyroute/json/write.hpp>
-#include <keyroute/strategy/simulation.hpp>
+#include <keyroute/clients/keyless/trial.hpp>
 
 #include "cli/support/command.hpp"
 #include "cli/support/options.hpp"
@@ -19,7 +19,7 @@ namespace keyroute::cli {
 namespace {
 
 struct ProduceOptions {
-  strategy::Workload workload;
+  keyless::Scenario scenario;
   std::vector<std::string> strategies;
   std::vector<std::string> slow;
   std::vector<std::string> dead;
@@ -29,7 +29,7 @@ struct ProduceOptions {
 };
 
 struct ProduceRuns {
-  std::vector<strategy::Summary> summaries;
+  std::vector<keyless::Summary> summaries;
   std::vector<std::vector<std::uint32_t>> traces;
 };
 
@@ -37,35 +37,35 @@ struct ProduceRuns {
 constexpr std::size_t kMostShareColumns = 12;
 constexpr std::uint32_t kMostTraced = limits::kProducerRecords / 100;
 
-strategy::Workload producerWorkload(const ProduceOptions& options) {
-  strategy::Workload workload = options.workload;
+keyless::Scenario producerWorkload(const ProduceOptions& options) {
+  keyless::Scenario scenario = options.scenario;
   for (const std::string& text : options.slow) {
-    workload.slow.push_back(orFail(strategy::parseSlowPartition(text), "--slow"));
+    scenario.slow.push_back(orFail(keyless::parseSlowPartition(text), "--slow"));
   }
   for (const std::string& text : options.dead) {
-    workload.outages.push_back(orFail(strategy::parseOutage(text), "--dead"));
+    scenario.outages.push_back(orFail(keyless::parseOutage(text), "--dead"));
   }
   if (options.keys) {
-    workload.keys = orFail(generate::parseKeySpec(*options.keys), "--keys");
+    scenario.keys = orFail(generate::parseKeySpec(*options.keys), "--keys");
   }
-  return workload;
+  return scenario;
 }
 
-ProduceRuns runProducers(const ProduceOptions& options, const strategy::Workload& workload) {
-  std::vector<const strategy::Strategy*> chosen;
+ProduceRuns runProducers(const ProduceOptions& options, const keyless::Scenario& scenario) {
+  std::vector<const keyless::Strategy*> chosen;
   for (const std::string& name : options.strategies) {
-    const strategy::Strategy* named = orFail(strategy::findStrategy(name), "--strategy");
+    const keyless::Strategy* named = orFail(keyless::findStrategy(name), "--strategy");
     if (std::ranges::find(chosen, named) == chosen.end()) {
       chosen.push_back(named);
     }
   }
   if (chosen.empty()) {
-    std::ranges::transform(strategy::allStrategies(), std::back_inserter(chosen), [](auto& each) { return &each; });
+    std::ranges::transform(keyless::allStrategies(), std::back_inserter(chosen), [](auto& each) { return &each; });
   }
 
   ProduceRuns runs;
-  for (const strategy::Strategy* each : chosen) {
-    strategy::Simulation simulation = orFail(strategy::Simulation::create(*each, workload));
+  for (const keyless::Strategy* each : chosen) {
+    keyless::Trial simulation = orFail(keyless::Trial::create(*each, scenario));
     std::vector<std::uint32_t>& trace = runs.traces.emplace_back();
     for (std::optional<std::uint32_t> partition; trace.size() < options.trace && (partition = simulation.step());) {
       trace.push_back(*partition);
@@ -76,9 +76,9 @@ ProduceRuns runProducers(const ProduceOptions& options, const strategy::Workload
   return runs;
 }
 
-Json producerJson(const strategy::Summary& summary, const std::vector<std::uint32_t>& trace) {
+Json producerJson(const keyless::Summary& summary, const std::vector<std::uint32_t>& trace) {
   Json perPartition = Json::array();
-  for (const strategy::PartitionState& state : summary.partitions) {
+  for (const keyless::PartitionState& state : summary.partitions) {
     perPartition.push_back(state.records);
   }
   return {{"strategy", summary.strategy->name},
@@ -100,7 +100,7 @@ void printProducerFigures(const ProduceRuns& runs) {
   for (const char* heading : {"strategy", "skew", "batches", "records/batch", "batch size", "mean delay", "longest"}) {
     rows.front().emplace_back(heading, Style::Dim);
   }
-  for (const strategy::Summary& summary : runs.summaries) {
+  for (const keyless::Summary& summary : runs.summaries) {
     const auto ifSent = [&](std::string figure) { return summary.batches > 0 ? std::move(figure) : "-"; };
     rows.push_back({{summary.strategy->name, Style::Bold},
                     fmt::format("{:.2f}", summary.skew),
@@ -113,7 +113,7 @@ void printProducerFigures(const ProduceRuns& runs) {
   printTable(rows, "lrrrrrr");
 }
 
-double shareOfProduced(const strategy::Summary& summary, std::size_t partition) {
+double shareOfProduced(const keyless::Summary& summary, std::size_t partition) {
   return static_cast<double>(summary.partitions[partition].records) / static_cast<double>(summary.records);
 }
 
@@ -123,7 +123,7 @@ void printProducerShares(const ProduceRuns& runs) {
   for (std::size_t partition = 0; partition < partitions; ++partition) {
     rows.front().emplace_back(std::to_string(partition), Style::Dim);
   }
-  for (const strategy::Summary& summary : runs.summaries) {
+  for (const keyless::Summary& summary : runs.summaries) {
     Line& row = rows.emplace_back(Line{Span(summary.strategy->name, Style::Bold)});
     for (std::size_t partition = 0; partition < partitions; ++partition) {
       row.emplace_back(percent(shareOfProduced(summary, partition)));
@@ -132,7 +132,7 @@ void printProducerShares(const ProduceRuns& runs) {
   printTable(rows, "l" + std::string(partitions, 'r'));
 }
 
-void printProducerBars(const strategy::Summary& summary) {
+void printProducerBars(const keyless::Summary& summary) {
   const double most = shareOfProduced(summary, summary.busiestPartition);
   std::vector<Line> rows{{{"partition", Style::Dim}, {"records", Style::Dim}, {"share", Style::Dim}}};
   for (std::size_t partition = 0; partition < summary.partitions.size(); ++partition) {
@@ -154,12 +154,12 @@ void printProducerTraces(const ProduceRuns& runs) {
   printTable(rows);
 }
 
-void printProducerLegend(const strategy::Workload& workload, const ProduceRuns& runs) {
-  const strategy::Strategy& first = *runs.summaries.front().strategy;
+void printProducerLegend(const keyless::Scenario& scenario, const ProduceRuns& runs) {
+  const keyless::Strategy& first = *runs.summaries.front().strategy;
   for (const std::string& sentence :
-       {fmt::format("Simulated, with seed {}: {} of {} at {}{} a second. Nothing was sent.", workload.seed,
-                    counted(workload.records, "record"), byteSize(workload.valueBytes),
-                    workload.waitForAck ? "up to " : "", withCommas(workload.recordsPerSecond)),
+       {fmt::format("Simulated, with seed {}: {} of {} at {}{} a second. Nothing was sent.", scenario.seed,
+                    counted(scenario.records, "record"), byteSize(scenario.valueBytes),
+                    scenario.waitForAck ? "up to " : "", withCommas(scenario.recordsPerSecond)),
         std::string("Skew is the busiest partition over the mean. Delay runs from send() to acknowledgement."),
         runs.summaries.size() == 1 ? fmt::format("{}: {}.", first.client, first.description)
                                    : "`keyroute produce --help` says which clients use each strategy."}) {
@@ -167,8 +167,8 @@ void printProducerLegend(const strategy::Workload& workload, const ProduceRuns& 
   }
 }
 
-void printProducerReport(const strategy::Workload& workload, const ProduceRuns& runs) {
-  for (const std::string& sentence : strategy::observations(workload, runs.summaries)) {
+void printProducerReport(const keyless::Scenario& scenario, const ProduceRuns& runs) {
+  for (const std::string& sentence : keyless::observations(scenario, runs.summaries)) {
     printParagraph({sentence, Style::Bold});
   }
   printLine();
@@ -176,7 +176,7 @@ void printProducerReport(const strategy::Workload& workload, const ProduceRuns& 
   printLine();
   if (runs.summaries.size() == 1) {
     printProducerBars(runs.summaries.front());
-  } else if (workload.partitions <= kMostShareColumns) {
+  } else if (scenario.partitions <= kMostShareColumns) {
     printProducerShares(runs);
   } else {
     printParagraph({"To see each partition, name one strategy with -s, or use --json.", Style::Dim}, 2);
@@ -186,28 +186,27 @@ void printProducerReport(const strategy::Workload& workload, const ProduceRuns& 
     printProducerTraces(runs);
   }
   printLine();
-  printProducerLegend(workload, runs);
+  printProducerLegend(scenario, runs);
 }
 
 Exit runProduce(const ProduceOptions& options) {
-  const strategy::Workload workload = producerWorkload(options);
-  const ProduceRuns runs = runProducers(options, workload);
+  const keyless::Scenario scenario = producerWorkload(options);
+  const ProduceRuns runs = runProducers(options, scenario);
   if (!options.json) {
-    printProducerReport(workload, runs);
+    printProducerReport(scenario, runs);
     return Exit::Fine;
   }
   Json strategies = Json::array();
   for (std::size_t run = 0; run < runs.summaries.size(); ++run) {
     strategies.push_back(producerJson(runs.summaries[run], runs.traces[run]));
   }
-  printJson(
-      {{"observations", strategy::observations(workload, runs.summaries)}, {"strategies", std::move(strategies)}});
+  printJson({{"observations", keyless::observations(scenario, runs.summaries)}, {"strategies", std::move(strategies)}});
   return Exit::Fine;
 }
 
 std::string produceFooter() {
   std::string text = "This is a simulation: it connects to no broker and sends nothing.\n\nStrategies:";
-  for (const strategy::Strategy& each : strategy::allStrategies()) {
+  for (const keyless::Strategy& each : keyless::allStrategies()) {
     text += fmt::format("\n  {:20}{}:\n  {:20}{}", each.name, each.client, "", each.description);
   }
   return text;
@@ -215,20 +214,20 @@ std::string produceFooter() {
 
 Action defineProduce(CLI::App& app) {
   const auto options = std::make_shared<ProduceOptions>();
-  strategy::Workload& workload = options->workload;
+  keyless::Scenario& scenario = options->scenario;
   const auto number = [&](const char* name, auto& value, const char* help, std::int64_t least, std::int64_t most) {
     app.add_option(name, value, help)->check(between(least, most))->capture_default_str();
   };
   app.add_option("-s,--strategy", options->strategies, "Strategies to compare; all of them if none is named")
       ->delimiter(',')
       ->type_name("NAME");
-  number("-n,--partitions", workload.partitions, "Partitions of the topic", 1, limits::kProducerPartitions);
-  number("--records", workload.records, "Records to produce", 1, limits::kProducerRecords);
-  number("--rate", workload.recordsPerSecond, "Records a second", 1, limits::kProducerRate);
-  number("--record-size", workload.valueBytes, "Bytes in each record's value", 0, limits::kProducerBatchBytes);
-  number("--batch-size", workload.batchBytes, "batch.size", 0, limits::kProducerBatchBytes);
-  number("--linger-ms", workload.lingerMs, "linger.ms", 0, limits::kProducerWaitMs);
-  number("--latency-ms", workload.latencyMs, "How long a leader takes over one batch", 0, limits::kProducerWaitMs);
+  number("-n,--partitions", scenario.partitions, "Partitions of the topic", 1, limits::kProducerPartitions);
+  number("--records", scenario.records, "Records to produce", 1, limits::kProducerRecords);
+  number("--rate", scenario.recordsPerSecond, "Records a second", 1, limits::kProducerRate);
+  number("--record-size", scenario.valueBytes, "Bytes in each record's value", 0, limits::kProducerBatchBytes);
+  number("--batch-size", scenario.batchBytes, "batch.size", 0, limits::kProducerBatchBytes);
+  number("--linger-ms", scenario.lingerMs, "linger.ms", 0, limits::kProducerWaitMs);
+  number("--latency-ms", scenario.latencyMs, "How long a leader takes over one batch", 0, limits::kProducerWaitMs);
   app.add_option("--slow", options->slow, "A partition whose leader takes this long instead")
       ->type_name("PARTITION:MS");
   app.add_option("--dead", options->dead, "A partition without a leader, throughout or between these times")
@@ -237,16 +236,16 @@ Action defineProduce(CLI::App& app) {
       app.add_option("--keys", options->keys,
                      "Give records keys: sequential, uuid or zipf, with any settings, as in zipf:keys=500,exponent=1.2")
           ->type_name("GENERATOR");
-  app.add_option("--keyed-share", workload.keyedShare, "The share of records that carry a key, from 0 to 1")
+  app.add_option("--keyed-share", scenario.keyedShare, "The share of records that carry a key, from 0 to 1")
       ->needs(keys)
       ->capture_default_str();
-  app.add_flag("--wait-for-ack", workload.waitForAck, "Send each record only once the one before is acknowledged");
-  number("--sticky-ms", workload.stickyMs, "librdkafka's sticky.partitioning.linger.ms", 0, limits::kProducerWaitMs);
-  number("--availability-timeout-ms", workload.availabilityTimeoutMs, "Java's partitioner.availability.timeout.ms", 0,
+  app.add_flag("--wait-for-ack", scenario.waitForAck, "Send each record only once the one before is acknowledged");
+  number("--sticky-ms", scenario.stickyMs, "librdkafka's sticky.partitioning.linger.ms", 0, limits::kProducerWaitMs);
+  number("--availability-timeout-ms", scenario.availabilityTimeoutMs, "Java's partitioner.availability.timeout.ms", 0,
          limits::kProducerWaitMs);
-  app.add_option("--topic", workload.topic, "The topic's name, which orders a Java client's partitions")
+  app.add_option("--topic", scenario.topic, "The topic's name, which orders a Java client's partitions")
       ->capture_default_str();
-  number("--seed", workload.seed, "One seed always gives one result", 0, std::numeric_limits<std::int64_t>::max());
+  number("--seed", scenario.seed, "One seed always gives one result", 0, std::numeric_limits<std::int64_t>::max());
   number("--trace", options->trace, "Also list the partitions of this many first records", 0, kMostTraced);
   addJsonFlag(app, options->json);
   app.footer(produceFooter());

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <memory>
 
-#include <keyroute/json/write.hpp>
-#include <keyroute/producer/settings.hpp>
+#include <keyroute/base/json/write.hpp>
+#include <keyroute/routing/producer/settings.hpp>
 
 #include "cli/support/command.hpp"
 #include "cli/support/options.hpp"

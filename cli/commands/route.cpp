@@ -4,19 +4,19 @@
 
 #include <fmt/format.h>
 
+#include <keyroute/base/json/write.hpp>
 #include <keyroute/base/limits.hpp>
 #include <keyroute/base/numbers.hpp>
-#include <keyroute/json/write.hpp>
 #include <keyroute/routing/explain.hpp>
 #include <keyroute/routing/route_json.hpp>
 #include <keyroute/routing/tally.hpp>
 
 #include "cli/support/command.hpp"
 #include "cli/support/dump_input.hpp"
-#include "cli/support/files.hpp"
 #include "cli/support/options.hpp"
 #include "cli/support/terminal.hpp"
 #include "cli/support/workspace.hpp"
+#include "native/files.hpp"
 
 namespace keyroute::cli {
 namespace {
@@ -38,9 +38,9 @@ struct RouteOptions {
 [[noreturn]] void failToRoute(const RouteOptions& options, const routing::Table& table, const routing::Message& message,
                               const routing::Route& route) {
   if (route.destination == nullptr && message.topic) {
-    orFail(table.file().requireTopic(*message.topic), inputName(options.file));
+    orFail(table.file().requireTopic(*message.topic), native::inputName(options.file));
   }
-  throw Failure(fmt::format("{}: {}{}", inputName(options.file), routing::whyNotPlaced(message, route),
+  throw Failure(fmt::format("{}: {}{}", native::inputName(options.file), routing::whyNotPlaced(message, route),
                             route.status == routing::Status::NoTopic ? "; give --topic" : ""));
 }
 
@@ -126,7 +126,7 @@ class DumpRouter {
     if (!message.topic && message.markers.empty()) {
       if (record.topic.empty()) {
         throw Failure(fmt::format("{}:{}: the dump names no topic; give --topic or --marker",
-                                  inputName(options_->messages.value_or("")), record.line));
+                                  native::inputName(options_->messages.value_or("")), record.line));
       }
       message.topic = record.topic;
     }
@@ -175,7 +175,7 @@ Exit routeDump(RouteOptions& options, const std::string& path, const routing::Ta
   if (tally.refused > 0) {
     // Refusals sort last among the statuses.
     const routing::Tally::Unplaced& refusal = tally.unplaced.rbegin()->second;
-    throw Failure(fmt::format("{}:{}: {} ({} refused)", inputName(path), refusal.firstLine, refusal.firstReason,
+    throw Failure(fmt::format("{}:{}: {} ({} refused)", native::inputName(path), refusal.firstLine, refusal.firstReason,
                               counted(tally.refused, "message")));
   }
   return Exit::Fine;

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include <keyroute/proxy/protocol.hpp>
+#include <keyroute/hosts/proxy/protocol.hpp>
 
 #include "cli/server/admin_host.hpp"
 #include "cli/server/browser.hpp"
@@ -74,11 +74,10 @@ admin::Access accessFromEnvironment(const std::string& host) {
 admin::Pace paceOf(const ServeOptions& options) {
   admin::Pace pace;
   if (options.interval) {
-    pace.tickMs = orFail(autoscale::parseDuration(*options.interval), "--interval");
+    pace.tickMs = orFail(parseDuration(*options.interval), "--interval");
   }
   if (options.retention) {
-    pace.retentionMs =
-        options.retention == "forever" ? -1 : orFail(autoscale::parseDuration(*options.retention), "--retention");
+    pace.retentionMs = options.retention == "forever" ? -1 : orFail(parseDuration(*options.retention), "--retention");
   }
   return pace;
 }

@@ -4,19 +4,19 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <keyroute/autoscale/policyedit/edit.hpp>
+#include <keyroute/autoscale/simulate/recording.hpp>
 #include <keyroute/base/escape.hpp>
+#include <keyroute/base/json/write.hpp>
 #include <keyroute/base/numbers.hpp>
-#include <keyroute/json/write.hpp>
-#include <keyroute/policyedit/edit.hpp>
-#include <keyroute/simulate/recording.hpp>
 
 #include "cli/report/simulate_report.hpp"
 #include "cli/support/command.hpp"
 #include "cli/support/dump_input.hpp"
-#include "cli/support/files.hpp"
 #include "cli/support/options.hpp"
 #include "cli/support/terminal.hpp"
 #include "cli/support/workspace.hpp"
+#include "native/files.hpp"
 
 namespace keyroute::cli {
 namespace {
@@ -66,7 +66,7 @@ std::vector<simulate::ConsumerStep> consumerSteps(const std::vector<std::string>
       throw Failure(fmt::format("--consumers: {} is neither a count nor TIME=COUNT, such as 2h=6", inQuotes(text)));
     }
     const std::string_view time = equals == std::string_view::npos ? "0" : text.substr(0, equals);
-    steps.push_back({orFail(autoscale::parseDuration(time), "--consumers"), *count});
+    steps.push_back({orFail(parseDuration(time), "--consumers"), *count});
   }
   std::ranges::stable_sort(steps, {}, &simulate::ConsumerStep::timeMs);
   return steps;
@@ -75,8 +75,8 @@ std::vector<simulate::ConsumerStep> consumerSteps(const std::vector<std::string>
 /// The topic as the file has it, with these fields set on top of its own override.
 SimulatedPolicy policyToSimulate(const config::RoutingFile& file, const std::string& path,
                                  const std::vector<std::string>& settings, const SimulateOptions& options) {
-  const config::Topic& topic = *orFail(file.requireTopic(options.topic), inputName(path));
-  simulate::Scenario scenario = orFail(simulate::scenarioFor(file, topic), inputName(path));
+  const config::Topic& topic = *orFail(file.requireTopic(options.topic), native::inputName(path));
+  simulate::Scenario scenario = orFail(simulate::scenarioFor(file, topic), native::inputName(path));
   std::vector<policyedit::Assignment> assignments;
   assignments.reserve(settings.size());
   for (const std::string& setting : settings) {
@@ -87,9 +87,9 @@ SimulatedPolicy policyToSimulate(const config::RoutingFile& file, const std::str
   scenario.consumers = consumerSteps(options.consumers);
   scenario.maxSamples = options.samples;
   if (options.retention) {
-    scenario.settings.retentionMs = orFail(autoscale::parseDuration(*options.retention), "--retention");
+    scenario.settings.retentionMs = orFail(parseDuration(*options.retention), "--retention");
   }
-  return {inputName(path) + (settings.empty() ? "" : fmt::format(" with {}", fmt::join(settings, " "))),
+  return {native::inputName(path) + (settings.empty() ? "" : fmt::format(" with {}", fmt::join(settings, " "))),
           std::move(scenario)};
 }
 
@@ -111,20 +111,20 @@ simulate::Recording recordDump(const std::string& path, SimulateOptions& options
     }
   });
   if (mixed && !options.dumpTopic) {
-    throw Failure(fmt::format("{}: the dump holds several topics; pick one, as in --dump-topic {}", inputName(path),
-                              shellWord(topic.value_or(""))));
+    throw Failure(fmt::format("{}: the dump holds several topics; pick one, as in --dump-topic {}",
+                              native::inputName(path), shellWord(topic.value_or(""))));
   }
   return recording;
 }
 
 simulate::Workload measuredLoad(const std::string& path, const SimulateOptions& options) {
-  metrics::Selection selection{options.series};
+  traffic::Selection selection{options.series};
   if (options.valueKind) {
-    selection.values = *options.valueKind == 0 ? metrics::ValueKind::Rate : metrics::ValueKind::Counter;
+    selection.values = *options.valueKind == 0 ? traffic::ValueKind::Rate : traffic::ValueKind::Counter;
   }
-  const metrics::Export data = orFail(metrics::readExport(readWhole(path)), inputName(path));
-  metrics::RateCurve curve = orFail(metrics::totalRate(data, selection), inputName(path));
-  return orFail(simulate::curveWorkload(std::move(curve), options.metric, options.traffic), inputName(path));
+  const traffic::Export data = orFail(traffic::readExport(native::readWhole(path)), native::inputName(path));
+  traffic::RateCurve curve = orFail(traffic::totalRate(data, selection), native::inputName(path));
+  return orFail(simulate::curveWorkload(std::move(curve), options.metric, options.traffic), native::inputName(path));
 }
 
 simulate::Workload shapedLoad(const simulate::Scenario& scenario, const SimulateOptions& options) {
@@ -138,7 +138,7 @@ simulate::Workload shapedLoad(const simulate::Scenario& scenario, const Simulate
   shape.hotShare = options.hotShare.value_or(shape.hotShare);
   shape.hotKey = options.hotKey.value_or(shape.hotKey);
   if (options.duration) {
-    shape.durationMs = orFail(autoscale::parseDuration(*options.duration), "--duration");
+    shape.durationMs = orFail(parseDuration(*options.duration), "--duration");
   }
   return orFail(simulate::shapeWorkload(shape, options.traffic));
 }
@@ -147,9 +147,9 @@ simulate::Workload chosenLoad(const simulate::Scenario& scenario, SimulateOption
   if (options.dumpFile) {
     const simulate::Recording recording = recordDump(*options.dumpFile, options);
     if (!options.metricsFile && !options.shape && !options.base && !options.peak && !options.duration) {
-      return orFail(recording.replay(options.traffic), inputName(*options.dumpFile));
+      return orFail(recording.replay(options.traffic), native::inputName(*options.dumpFile));
     }
-    options.traffic.keys = orFail(recording.keySpread(), inputName(*options.dumpFile));
+    options.traffic.keys = orFail(recording.keySpread(), native::inputName(*options.dumpFile));
   }
   return options.metricsFile ? measuredLoad(*options.metricsFile, options) : shapedLoad(scenario, options);
 }

@@ -6,10 +6,10 @@
 #include <fmt/format.h>
 
 #include <keyroute/base/escape.hpp>
+#include <keyroute/base/json/write.hpp>
 #include <keyroute/base/limits.hpp>
 #include <keyroute/base/numbers.hpp>
 #include <keyroute/base/text.hpp>
-#include <keyroute/json/write.hpp>
 
 #include "cli/support/command.hpp"
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include <keyroute/proxy/protocol.hpp>
+#include <keyroute/hosts/proxy/protocol.hpp>
 
 /// Proxy configuration that runs the filter. These throw a `Failure` for what cannot be deployed.
 namespace keyroute::cli {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <keyroute/base/escape.hpp>
-#include <keyroute/json/document.hpp>
+#include <keyroute/base/json/document.hpp>
 
 #include "cli/export/deployment.hpp"
 #include "cli/support/command.hpp"

@@ -6,10 +6,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <keyroute/analysis/wording.hpp>
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/numbers.hpp>
-#include <keyroute/keys/key_format.hpp>
+#include <keyroute/clients/keys/key_format.hpp>
+#include <keyroute/evidence/analysis/wording.hpp>
 
 #include "cli/support/terminal.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <keyroute/analysis/projection.hpp>
-#include <keyroute/analysis/report.hpp>
+#include <keyroute/evidence/analysis/projection.hpp>
+#include <keyroute/evidence/analysis/report.hpp>
 
 namespace keyroute::cli {
 

@@ -17,10 +17,10 @@ using simulate::Totals;
 
 /// The time on the recording's own clock, or since the start for a made-up load.
 std::string simulatedTime(const simulate::Workload& workload, std::int64_t timeMs) {
-  if (workload.recordedAtMs.value_or(0) < 365 * autoscale::kDayMs) {
-    return autoscale::formatElapsed(timeMs);
+  if (workload.recordedAtMs.value_or(0) < 365 * kDayMs) {
+    return formatElapsed(timeMs);
   }
-  const std::time_t seconds = (workload.recordedAtMs.value_or(0) + timeMs) / autoscale::kSecondMs;
+  const std::time_t seconds = (workload.recordedAtMs.value_or(0) + timeMs) / kSecondMs;
   std::tm parts{};
   std::array<char, 32> text{};
   const bool known = gmtime_r(&seconds, &parts) != nullptr;
@@ -85,7 +85,7 @@ void printSimulatedTotals(std::span<const SimulatedPolicy> runs) {
   addRow("merges", [](const Totals& totals) { return withCommas(totals.merges); });
   addRow("segments at the end", [](const Totals& totals) { return withCommas(totals.finalSegments); });
   addRow("segment-hours", [](const Totals& totals) { return fmt::format("{:.1f}", totals.segmentHours); });
-  addRow("time over threshold", [](const Totals& totals) { return autoscale::formatDuration(totals.overThresholdMs); });
+  addRow("time over threshold", [](const Totals& totals) { return formatDuration(totals.overThresholdMs); });
   addRow("hottest segment / threshold", [](const Totals& totals) { return fmt::format("{:.2f}", totals.hottest); });
   printTable(rows, "lrr");
 }

@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include <keyroute/simulate/simulation.hpp>
+#include <keyroute/autoscale/simulate/simulation.hpp>
 
 namespace keyroute::cli {
 

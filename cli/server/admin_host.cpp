@@ -7,8 +7,8 @@
 #include <keyroute/base/limits.hpp>
 
 #include "cli/support/command.hpp"
-#include "cli/support/files.hpp"
 #include "cli/support/terminal.hpp"
+#include "native/files.hpp"
 
 namespace keyroute::cli {
 namespace {
@@ -25,7 +25,7 @@ std::shared_ptr<const admin::Deployment> firstDeployment(WatchedFiles& files) {
 }
 
 std::string logTime(std::int64_t timeMs) {
-  const std::time_t seconds = timeMs / autoscale::kSecondMs;
+  const std::time_t seconds = timeMs / kSecondMs;
   std::tm fields{};
   ::gmtime_r(&seconds, &fields);
   std::array<char, sizeof "2000-01-01T00:00:00Z"> text{};
@@ -77,7 +77,7 @@ admin::Response AdminHost::respond(const admin::Request& request) {
 
 admin::Response AdminHost::respondToWrite(const admin::Request& request) {
   // Writes that waited for ever would use up the connections, and then apply long after their callers had left.
-  const WriteLock lock(path_, std::chrono::seconds(limits::kRequestSeconds));
+  const native::WriteLock lock(path_, std::chrono::seconds(limits::kRequestSeconds));
   if (!lock.held()) {
     return admin::refusal(admin::Status::Unavailable, "Another program holds the lock on the folder; try again");
   }
@@ -96,7 +96,7 @@ std::optional<admin::Response> AdminHost::store(const admin::Transaction& transa
   files_.markChanged();
   try {
     for (const admin::FileWrite& write : transaction.writes()) {
-      writeAtomically(files_.pathOf(write.file), write.bytes);
+      native::writeAtomically(files_.pathOf(write.file), write.bytes);
     }
   } catch (const std::runtime_error& failure) {
     return service_.abandon(failure.what(), nowMs());
@@ -115,7 +115,7 @@ void AdminHost::tick() {
       return;
     }
   }
-  std::optional<WriteLock> lock;
+  std::optional<native::WriteLock> lock;
   try {
     if (!lock.emplace(path_, kWatchInterval).held()) {
       return;

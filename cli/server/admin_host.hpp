@@ -8,7 +8,7 @@
 #include <string>
 #include <thread>
 
-#include <keyroute/admin/service.hpp>
+#include <keyroute/hosts/admin/service.hpp>
 
 #include "cli/server/http_server.hpp"
 #include "cli/server/watched_files.hpp"

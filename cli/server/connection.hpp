@@ -7,7 +7,7 @@
 
 #include <httplib.h>
 
-#include <keyroute/admin/http.hpp>
+#include <keyroute/hosts/admin/http.hpp>
 
 namespace keyroute::cli {
 

@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
-#include <keyroute/admin/http.hpp>
 #include <keyroute/base/result.hpp>
+#include <keyroute/hosts/admin/http.hpp>
 
 namespace keyroute::cli {
 

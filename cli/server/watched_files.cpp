@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 
 #include "cli/support/command.hpp"
-#include "cli/support/files.hpp"
-#include "cli/support/state_path.hpp"
+#include "native/files.hpp"
+#include "native/state_path.hpp"
 
 namespace keyroute::cli {
 namespace {
@@ -17,8 +17,8 @@ constexpr int kReadAttempts = 20;
 
 Result<admin::Files> readBoth(const std::string& routingPath, const std::string& statePath) {
   try {
-    return admin::Files{readWhole(routingPath), readIfPresent(statePath)};
-  } catch (const Failure& failure) {
+    return admin::Files{native::readWhole(routingPath), native::readIfPresent(statePath)};
+  } catch (const std::runtime_error& failure) {
     return fail(failure.what());
   }
 }
@@ -26,7 +26,7 @@ Result<admin::Files> readBoth(const std::string& routingPath, const std::string&
 }  // namespace
 
 WatchedFiles::WatchedFiles(const std::string& routingPath)
-    : routingPath_(routingPath), statePath_(statePathOf(routingPath)) {}
+    : routingPath_(routingPath), statePath_(native::statePathOf(routingPath)) {}
 
 WatchedFiles::Stamp WatchedFiles::stampOf(const std::string& path) {
   struct stat status{};

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include <keyroute/admin/transaction.hpp>
+#include <keyroute/hosts/admin/transaction.hpp>
 
 namespace keyroute::cli {
 

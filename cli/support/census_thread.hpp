@@ -8,7 +8,7 @@
 #include <span>
 #include <thread>
 
-#include <keyroute/analysis/census.hpp>
+#include <keyroute/evidence/analysis/census.hpp>
 
 namespace keyroute::cli {
 

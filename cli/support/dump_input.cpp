@@ -9,8 +9,8 @@
 #include <keyroute/base/numbers.hpp>
 
 #include "cli/support/command.hpp"
-#include "cli/support/files.hpp"
 #include "cli/support/terminal.hpp"
+#include "native/files.hpp"
 
 namespace keyroute::cli {
 namespace {
@@ -73,7 +73,7 @@ void DumpInput::expectKeyLines() {
 
 dump::Summary DumpInput::read(const std::string& path, const dump::Sink& sink) const {
   dump::Summary summary = readQuietly(path, sink);
-  printFindings(dump::warnings(summary), inputName(path), Stream::Err);
+  printFindings(dump::warnings(summary), native::inputName(path), Stream::Err);
   return summary;
 }
 
@@ -93,7 +93,7 @@ dump::Summary DumpInput::readQuietly(const std::string& path, const dump::Sink& 
       thrown = std::current_exception();
     }
   });
-  Input input(path);
+  native::Input input(path);
   DumpProgress progress(showProgress_, input.size());
   std::string_view chunk;
   do {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include <keyroute/dump/reader.hpp>
+#include <keyroute/evidence/dump/reader.hpp>
 
 #include "cli/support/options.hpp"
 

@@ -1,7 +1,7 @@
 #include "cli/support/findings_output.hpp"
 
-#include <keyroute/check/report.hpp>
-#include <keyroute/json/write.hpp>
+#include <keyroute/base/json/write.hpp>
+#include <keyroute/changes/check/report.hpp>
 
 #include "cli/support/terminal.hpp"
 

@@ -8,7 +8,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include <keyroute/keys/key_format.hpp>
+#include <keyroute/clients/keys/key_format.hpp>
 
 /// Options that mean the same in every command.
 namespace keyroute::cli {

@@ -13,9 +13,9 @@
 #include <unistd.h>
 
 #include <keyroute/base/escape.hpp>
+#include <keyroute/base/json/write.hpp>
 #include <keyroute/base/text.hpp>
 #include <keyroute/base/unicode.hpp>
-#include <keyroute/json/write.hpp>
 
 #include "cli/support/command.hpp"
 

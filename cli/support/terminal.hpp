@@ -6,8 +6,8 @@
 #include <vector>
 
 #include <keyroute/base/finding.hpp>
-#include <keyroute/json/fwd.hpp>
-#include <keyroute/partition/placement.hpp>
+#include <keyroute/base/json/fwd.hpp>
+#include <keyroute/clients/partition/placement.hpp>
 
 /// Text for people. Every function here passes what it is given through `printable`, so callers need not.
 namespace keyroute::cli {

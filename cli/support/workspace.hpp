@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include <keyroute/json/document.hpp>
+#include <keyroute/autoscale/segments/state_file.hpp>
+#include <keyroute/base/json/document.hpp>
 #include <keyroute/routing/table.hpp>
-#include <keyroute/segments/state_file.hpp>
 
 /// Opening a routing file. All throw a `Failure` that lists every problem.
 namespace keyroute::cli {

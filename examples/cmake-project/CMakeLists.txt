@@ -11,7 +11,7 @@ if(KEYROUTE_GIT_URL)
   FetchContent_Declare(keyroute GIT_REPOSITORY "${KEYROUTE_GIT_URL}" GIT_TAG main)
   FetchContent_MakeAvailable(keyroute)
 else()
-  find_package(keyroute 0.1 REQUIRED)
+  find_package(keyroute 0.2 REQUIRED)
 endif()
 
 add_executable(route-keys main.cpp)

@@ -5,9 +5,7 @@
 #include <iterator>
 #include <utility>
 
-#include <keyroute/config/routing_file.hpp>
-#include <keyroute/routing/explain.hpp>
-#include <keyroute/routing/table.hpp>
+#include <keyroute/routing.hpp>
 
 int main(int argc, char** argv) {
   if (argc < 4) {

@@ -8,7 +8,7 @@
 #include <keyroute/base/limits.hpp>
 #include <keyroute/base/secrets.hpp>
 #include <keyroute/base/text.hpp>
-#include <keyroute/share/link.hpp>
+#include <keyroute/hosts/share/link.hpp>
 
 #include "gui/app/dataset.hpp"
 #include "gui/widgets/assets.hpp"

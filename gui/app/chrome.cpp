@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include <keyroute/base/numbers.hpp>
-#include <keyroute/check/report.hpp>
+#include <keyroute/changes/check/report.hpp>
 
 #include "gui/widgets/controls.hpp"
 #include "gui/widgets/marks.hpp"

@@ -6,10 +6,10 @@
 #include <string>
 #include <string_view>
 
-#include <keyroute/analysis/analysis.hpp>
-#include <keyroute/dump/reader.hpp>
-#include <keyroute/generate/key_generator.hpp>
-#include <keyroute/simulate/recording.hpp>
+#include <keyroute/autoscale/simulate/recording.hpp>
+#include <keyroute/clients/generate/key_generator.hpp>
+#include <keyroute/evidence/analysis/analysis.hpp>
+#include <keyroute/evidence/dump/reader.hpp>
 
 namespace keyroute::gui {
 

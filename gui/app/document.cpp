@@ -5,8 +5,8 @@
 #include <utility>
 
 #include <keyroute/base/limits.hpp>
-#include <keyroute/check/check.hpp>
-#include <keyroute/diff/diff.hpp>
+#include <keyroute/changes/check/check.hpp>
+#include <keyroute/changes/diff/diff.hpp>
 
 #include "gui/widgets/assets.hpp"
 #include "gui/widgets/pace.hpp"

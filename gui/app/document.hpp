@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include <keyroute/autoscale/segments/state_file.hpp>
 #include <keyroute/routing/table.hpp>
-#include <keyroute/segments/state_file.hpp>
 
 #include "gui/app/memo.hpp"
 

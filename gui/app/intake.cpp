@@ -5,12 +5,12 @@
 
 #include <fmt/format.h>
 
+#include <keyroute/autoscale/segments/state_file.hpp>
 #include <keyroute/autoscale/snapshot_json.hpp>
 #include <keyroute/base/limits.hpp>
 #include <keyroute/base/numbers.hpp>
 #include <keyroute/base/text.hpp>
-#include <keyroute/importer/importer.hpp>
-#include <keyroute/segments/state_file.hpp>
+#include <keyroute/changes/importer/importer.hpp>
 
 #include "gui/app/dataset.hpp"
 #include "gui/widgets/marks.hpp"
@@ -103,7 +103,7 @@ void decideSnapshot(Workspace& workspace, Document::Source source) {
 }
 
 void openMetrics(Workspace& workspace, Document::Source source) {
-  Result<metrics::Export> data = metrics::readExport(std::move(source.bytes));
+  Result<traffic::Export> data = traffic::readExport(std::move(source.bytes));
   if (!data) {
     workspace.notify(refusal(source.name, data.error().message));
     return;
@@ -265,7 +265,7 @@ void Intake::decide() {
     kind_ = Kind::Snapshot;
   } else if (format) {
     kind_ = format == importer::Format::RoutingFile ? Kind::Routing : Kind::Import;
-  } else if (likeness != dump::Likeness::Dump && metrics::looksLikeExport(held_)) {
+  } else if (likeness != dump::Likeness::Dump && traffic::looksLikeExport(held_)) {
     kind_ = Kind::Metrics;
   } else if (likeness != dump::Likeness::Dump && isMeantAsRoutingFile(name, held_)) {
     kind_ = Kind::Routing;

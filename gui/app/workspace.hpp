@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include <keyroute/metrics/series.hpp>
+#include <keyroute/autoscale/traffic/series.hpp>
 
 #include "gui/app/document.hpp"
 #include "gui/widgets/theme.hpp"
@@ -27,7 +27,7 @@ struct Notice {
 
 struct MetricsFile {
   std::string name;
-  metrics::Export data;
+  traffic::Export data;
 };
 
 /// All that the views share.

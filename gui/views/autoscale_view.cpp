@@ -3,10 +3,10 @@
 
 #include <fmt/format.h>
 
-#include <keyroute/autoscale/time.hpp>
+#include <keyroute/autoscale/policyedit/edit.hpp>
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/limits.hpp>
-#include <keyroute/policyedit/edit.hpp>
+#include <keyroute/base/time.hpp>
 
 #include "gui/app/dataset.hpp"
 #include "gui/views/load_source.hpp"
@@ -97,7 +97,7 @@ void drawTotals(const Runs& runs) {
       [](const Totals& totals) { return fmt::format("{} to {}", totals.fewestSegments, totals.mostSegments); });
   row("Splits", [](const Totals& totals) { return withCommas(totals.splits); });
   row("Merges", [](const Totals& totals) { return withCommas(totals.merges); });
-  row("Over threshold", [](const Totals& totals) { return autoscale::formatDuration(totals.overThresholdMs); });
+  row("Over threshold", [](const Totals& totals) { return formatDuration(totals.overThresholdMs); });
   row("Segment-hours", [](const Totals& totals) { return fmt::format("{:.1f}", totals.segmentHours); });
 }
 
@@ -156,7 +156,7 @@ class AutoscaleView final : public View {
   void settings(Settings& settings) override {
     inputs_.load.settings(settings);
     settings.bind("consumers", inputs_.consumers, 0U, limits::kActiveSegments);
-    settings.bind<std::int64_t>("timeMs", cursorMs_, kFirstDecision, autoscale::kNever);
+    settings.bind<std::int64_t>("timeMs", cursorMs_, kFirstDecision, kNever);
     for (const policy::FieldInfo& info : policy::allFields()) {
       const std::optional<policy::Value> value = inputs_.rival.get(info.field);
       std::string text = value ? policy::formatValue(*value) : "";
@@ -244,7 +244,7 @@ class AutoscaleView final : public View {
     drawTimeline({&runs.first, runs.second ? &*runs.second : nullptr, inputs_.load.metric(), height}, cursorMs_);
     space(-6);
     const simulate::Event* event = runs.first.eventAt(cursorMs_);
-    paragraph(fmt::format("At {}: {}", autoscale::formatElapsed(cursorMs_),
+    paragraph(fmt::format("At {}: {}", formatElapsed(cursorMs_),
                           event != nullptr ? event->evaluation.explain() : "the first evaluation has not run yet"));
     legend({{"Load", Ink::Topic, Swatch::Line},
             {"A segment is over its threshold", Ink::Hot},

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <keyroute/base/text.hpp>
-#include <keyroute/consumers/report.hpp>
+#include <keyroute/routing/consumers/report.hpp>
 
 #include "gui/views/view.hpp"
 #include "gui/widgets/form.hpp"

@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include <keyroute/analysis/wording.hpp>
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/limits.hpp>
+#include <keyroute/evidence/analysis/wording.hpp>
 
 #include "gui/app/dataset.hpp"
 #include "gui/views/dump_cards.hpp"

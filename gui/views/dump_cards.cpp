@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include <keyroute/analysis/wording.hpp>
 #include <keyroute/base/numbers.hpp>
-#include <keyroute/keys/key_format.hpp>
+#include <keyroute/clients/keys/key_format.hpp>
+#include <keyroute/evidence/analysis/wording.hpp>
 
 #include "gui/widgets/marks.hpp"
 #include "gui/widgets/probe.hpp"

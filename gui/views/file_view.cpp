@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
-#include <keyroute/check/report.hpp>
-#include <keyroute/diff/diff.hpp>
+#include <keyroute/changes/check/report.hpp>
+#include <keyroute/changes/diff/diff.hpp>
 
 #include "gui/views/editor.hpp"
 #include "gui/views/view.hpp"

@@ -5,12 +5,12 @@
 
 #include <fmt/format.h>
 
+#include <keyroute/base/json/edit.hpp>
 #include <keyroute/base/limits.hpp>
-#include <keyroute/groupid/layout.hpp>
-#include <keyroute/json/edit.hpp>
-#include <keyroute/layout/capacity.hpp>
-#include <keyroute/layout/change.hpp>
-#include <keyroute/layout/spread.hpp>
+#include <keyroute/changes/capacity/capacity.hpp>
+#include <keyroute/changes/capacity/change.hpp>
+#include <keyroute/changes/capacity/spread.hpp>
+#include <keyroute/routing/groupid/layout.hpp>
 
 #include "gui/views/view.hpp"
 #include "gui/widgets/charts.hpp"
@@ -48,7 +48,7 @@ struct BitRun {
 
 std::vector<BitRun> runsOf(const groupid::Layout& layout) {
   std::vector<BitRun> runs{{"sentinel", groupid::kSentinelBit, 1, Ink::Text},
-                           {"spare", layout.usedBits(), layout::capacityOf(layout).spareBits, Ink::Faint}};
+                           {"spare", layout.usedBits(), capacity::capacityOf(layout).spareBits, Ink::Faint}};
   for (std::size_t i = 0; i < kIdFields.size(); ++i) {
     const groupid::Field field = layout.fields()[i];
     runs.push_back({std::string(field.name), field.shift, field.width(), kIdFields[i].ink, true});
@@ -160,7 +160,7 @@ class GroupIdView final : public View {
       columns.next();
       drawShards(document);
     }
-    const layout::LayoutChange& change = changeOf(document);
+    const capacity::LayoutChange& change = changeOf(document);
     if (!change.findings.empty()) {
       const auto gravest = std::ranges::find(change.findings, change.verdict, &Finding::severity);
       return {toneOf(change.verdict),
@@ -198,10 +198,10 @@ class GroupIdView final : public View {
     layout_ = next;
   }
 
-  const layout::LayoutChange& changeOf(const Document& document) {
+  const capacity::LayoutChange& changeOf(const Document& document) {
     return change_.get(document.revision(), [&] {
-      return layout::compareLayouts(document.opened().file().layout, document.file().layout,
-                                    layout::idsInUse(document.opened()));
+      return capacity::compareLayouts(document.opened().file().layout, document.file().layout,
+                                      capacity::idsInUse(document.opened()));
     });
   }
 
@@ -256,13 +256,13 @@ class GroupIdView final : public View {
       }
     }
     space(4);
-    const layout::LayoutChange& change = changeOf(document);
+    const capacity::LayoutChange& change = changeOf(document);
     const auto& example = change.example;
     drawLayoutStrip("As opened", document.opened().file().layout,
                     example ? std::optional(example->before) : std::nullopt);
     drawLayoutStrip("Now", document.file().layout, example ? std::optional(example->after) : std::nullopt);
     findingList(change.findings, 4);
-    paragraph(fmt::format("{}", fmt::join(sentences(layout::describeCapacity(document.file().layout)), " ")), kSmall);
+    paragraph(fmt::format("{}", fmt::join(sentences(capacity::describeCapacity(document.file().layout)), " ")), kSmall);
   }
 
   static std::vector<std::string> sentences(std::vector<std::string> texts) {
@@ -277,8 +277,8 @@ class GroupIdView final : public View {
       form.item("shards", 110);
       fileNumberField(document, "", "shards", document.file().shards, limits::kShards, 110);
     }
-    const Result<layout::Spread>& spread =
-        spread_.get(document.revision(), [&] { return layout::spreadOf(document.table(), document.file().shards); });
+    const Result<capacity::Spread>& spread =
+        spread_.get(document.revision(), [&] { return capacity::spreadOf(document.table(), document.file().shards); });
     if (!spread) {
       remark(Tone::Caution, sentence(spread.error().message));
       return;
@@ -290,15 +290,15 @@ class GroupIdView final : public View {
               .evenShare = static_cast<double>(spread->groups) / static_cast<double>(spread->perShard.size()),
               .ink = Ink::Shard,
               .height = 150});
-    paragraph(sentence(layout::summarise(*spread)), kSmall);
+    paragraph(sentence(capacity::summarise(*spread)), kSmall);
   }
 
   groupid::Layout layout_;
   GroupId id_ = layout_.packAdmitted({5, 2, 7});
   /// The id came from outside, and is meant under whichever layout the file has.
   bool idIsExact_ = false;
-  Memo<std::uint64_t, layout::LayoutChange> change_;
-  Memo<std::uint64_t, Result<layout::Spread>> spread_;
+  Memo<std::uint64_t, capacity::LayoutChange> change_;
+  Memo<std::uint64_t, Result<capacity::Spread>> spread_;
   Memo<std::uint64_t, BarValues> perShard_;
 };
 

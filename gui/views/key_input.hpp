@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include <keyroute/keys/key_format.hpp>
+#include <keyroute/clients/keys/key_format.hpp>
 
 #include "gui/app/settings.hpp"
 #include "gui/widgets/form.hpp"

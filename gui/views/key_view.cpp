@@ -5,7 +5,7 @@
 
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/limits.hpp>
-#include <keyroute/partition/placement.hpp>
+#include <keyroute/clients/partition/placement.hpp>
 
 #include "gui/views/key_input.hpp"
 #include "gui/views/view.hpp"

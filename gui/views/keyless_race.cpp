@@ -23,12 +23,12 @@ constexpr std::uint32_t kMostLanes = 16;
 constexpr double kRecordsPerRealSecond = 50;
 constexpr float kRecordPitch = 3;
 
-bool isDownAt(const strategy::Outage& outage, std::uint32_t ms) {
+bool isDownAt(const keyless::Outage& outage, std::uint32_t ms) {
   return ms >= outage.fromMs && ms < outage.untilMs.value_or(UINT32_MAX);
 }
 
 /// As `keyroute produce --dead` takes it.
-std::string outageText(const strategy::Outage& outage) {
+std::string outageText(const keyless::Outage& outage) {
   return fmt::format("{}:{}{}", outage.partition, outage.fromMs,
                      outage.untilMs ? fmt::format("-{}", *outage.untilMs) : "");
 }
@@ -36,19 +36,19 @@ std::string outageText(const strategy::Outage& outage) {
 }  // namespace
 
 KeylessRace::KeylessRace() {
-  workload_.records = kRaceRecords;
-  workload_.recordsPerSecond = 1000;
-  workload_.valueBytes = 1000;
-  workload_.lingerMs = 10;
+  scenario_.records = kRaceRecords;
+  scenario_.recordsPerSecond = 1000;
+  scenario_.valueBytes = 1000;
+  scenario_.lingerMs = 10;
 }
 
 void KeylessRace::drawControls(Form& form) {
-  if (form.range("Partitions", workload_.partitions, 1U, kMostLanes, kMostLanes, 200)) {
-    workload_.outages.clear();
+  if (form.range("Partitions", scenario_.partitions, 1U, kMostLanes, kMostLanes, 200)) {
+    scenario_.outages.clear();
     stale_ = true;
   }
-  stale_ = form.number("linger.ms", workload_.lingerMs, 0U, 10'000U, 72) || stale_;
-  stale_ = form.number("batch.size", workload_.batchBytes, 1U, 1U << 24U, 88) || stale_;
+  stale_ = form.number("linger.ms", scenario_.lingerMs, 0U, 10'000U, 72) || stale_;
+  stale_ = form.number("batch.size", scenario_.batchBytes, 1U, 1U << 24U, 88) || stale_;
   const bool over = sent_ >= kRaceRecords;
   const std::string_view action = playing_ ? "Pause" : (over ? "Replay" : "Play");
   form.item("", buttonWidth("Replay", Icon::Play));
@@ -59,14 +59,14 @@ void KeylessRace::drawControls(Form& form) {
 }
 
 void KeylessRace::settings(Settings& settings) {
-  settings.bind("lanes", workload_.partitions, 1U, kMostLanes);
-  settings.bind("lingerMs", workload_.lingerMs, 0U, 10'000U);
-  settings.bind("batchBytes", workload_.batchBytes, 1U, 1U << 24U);
-  std::size_t outages = workload_.outages.size();
+  settings.bind("lanes", scenario_.partitions, 1U, kMostLanes);
+  settings.bind("lingerMs", scenario_.lingerMs, 0U, 10'000U);
+  settings.bind("batchBytes", scenario_.batchBytes, 1U, 1U << 24U);
+  std::size_t outages = scenario_.outages.size();
   settings.bind<std::size_t>("outages", outages, 0, kRaceRecords);
-  workload_.outages.resize(outages);
+  scenario_.outages.resize(outages);
   for (std::size_t i = 0; i < outages; ++i) {
-    strategy::Outage& outage = workload_.outages[i];
+    keyless::Outage& outage = scenario_.outages[i];
     std::uint32_t until = outage.untilMs.value_or(0);
     settings.bind(fmt::format("outage{}.partition", i), outage.partition, 0U, kMostLanes);
     settings.bind(fmt::format("outage{}.from", i), outage.fromMs, 0U, kRaceRecords);
@@ -78,10 +78,10 @@ void KeylessRace::settings(Settings& settings) {
 
 void KeylessRace::simulate() {
   runners_.clear();
-  std::vector<strategy::Summary> results;
+  std::vector<keyless::Summary> results;
   for (const std::string_view name : kRacers) {
-    Runner runner{strategy::findStrategy(name).value_or(strategy::allStrategies().data())};
-    Result<strategy::Simulation> simulation = strategy::Simulation::create(*runner.strategy, workload_);
+    Runner runner{keyless::findStrategy(name).value_or(keyless::allStrategies().data())};
+    Result<keyless::Trial> simulation = keyless::Trial::create(*runner.strategy, scenario_);
     if (!simulation) {
       observations_ = {simulation.error().message};
       return;
@@ -93,18 +93,18 @@ void KeylessRace::simulate() {
     runner.result = results.emplace_back(simulation->summary());
     runners_.push_back(std::move(runner));
   }
-  observations_ = strategy::observations(workload_, results);
+  observations_ = keyless::observations(scenario_, results);
 }
 
-const strategy::Outage* KeylessRace::outageOf(std::uint32_t partition) const {
-  const auto found = std::ranges::find_if(workload_.outages, [&](const strategy::Outage& outage) {
+const keyless::Outage* KeylessRace::outageOf(std::uint32_t partition) const {
+  const auto found = std::ranges::find_if(scenario_.outages, [&](const keyless::Outage& outage) {
     return outage.partition == partition && isDownAt(outage, static_cast<std::uint32_t>(sent_));
   });
-  return found == workload_.outages.end() ? nullptr : &*found;
+  return found == scenario_.outages.end() ? nullptr : &*found;
 }
 
 void KeylessRace::togglePartition(std::uint32_t partition) {
-  const strategy::Outage* current = outageOf(partition);
+  const keyless::Outage* current = outageOf(partition);
   const std::optional<std::uint32_t> downSince = current != nullptr ? std::optional(current->fromMs) : std::nullopt;
   // After the end, a click is about the whole of the next run.
   if (sent_ >= kRaceRecords) {
@@ -112,13 +112,13 @@ void KeylessRace::togglePartition(std::uint32_t partition) {
     playing_ = true;
   }
   const auto ms = static_cast<std::uint32_t>(sent_);
-  std::erase_if(workload_.outages, [&](const strategy::Outage& outage) {
+  std::erase_if(scenario_.outages, [&](const keyless::Outage& outage) {
     return outage.partition == partition && outage.untilMs.value_or(UINT32_MAX) > ms;
   });
   if (!downSince) {
-    workload_.outages.push_back({partition, ms});
+    scenario_.outages.push_back({partition, ms});
   } else if (*downSince < ms) {
-    workload_.outages.push_back({partition, *downSince, ms});
+    scenario_.outages.push_back({partition, *downSince, ms});
   }
   stale_ = true;
 }
@@ -138,7 +138,7 @@ void KeylessRace::drawLane(const Runner& runner, std::uint32_t partition, std::u
   const auto xOf = [&](std::uint32_t ms) {
     return track.Min.x + kRecordPitch * static_cast<float>(std::clamp(ms, oldest, newest) - oldest);
   };
-  for (const strategy::Outage& outage : workload_.outages) {
+  for (const keyless::Outage& outage : scenario_.outages) {
     if (outage.partition == partition && outage.fromMs <= newest) {
       const float right = isDownAt(outage, newest) ? track.Max.x : xOf(outage.untilMs.value_or(newest));
       hatch({xOf(outage.fromMs), track.Min.y, right, track.Max.y}, colour(Ink::Fault, 0.5F));
@@ -209,16 +209,16 @@ Summary KeylessRace::draw() {
       remark(Tone::Neutral, sentence(observation));
     }
   }
-  return {workload_.outages.empty() ? Tone::Neutral : Tone::Caution,
+  return {scenario_.outages.empty() ? Tone::Neutral : Tone::Caution,
           observations_.empty() ? "The strategies come out alike on this traffic" : observations_.front(), command()};
 }
 
 std::string KeylessRace::command() const {
   std::string line =
       fmt::format("keyroute produce -n {} --records {} --rate {} --record-size {} --batch-size {} --linger-ms {}",
-                  workload_.partitions, workload_.records, workload_.recordsPerSecond, workload_.valueBytes,
-                  workload_.batchBytes, workload_.lingerMs);
-  for (const strategy::Outage& outage : workload_.outages) {
+                  scenario_.partitions, scenario_.records, scenario_.recordsPerSecond, scenario_.valueBytes,
+                  scenario_.batchBytes, scenario_.lingerMs);
+  for (const keyless::Outage& outage : scenario_.outages) {
     line += " --dead " + outageText(outage);
   }
   return fmt::format("{} -s {}", line, fmt::join(kRacers, ","));

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <keyroute/strategy/simulation.hpp>
+#include <keyroute/clients/keyless/trial.hpp>
 
 #include "gui/views/view.hpp"
 #include "gui/widgets/form.hpp"
@@ -22,21 +22,21 @@ class KeylessRace {
 
  private:
   struct Runner {
-    const strategy::Strategy* strategy = nullptr;
+    const keyless::Strategy* strategy = nullptr;
     /// Where each record of the whole run goes.
     std::vector<std::uint32_t> picks;
-    strategy::Summary result;
+    keyless::Summary result;
   };
 
   /// The runs are worked out to their end at once, and the animation only reveals them.
   void simulate();
   void togglePartition(std::uint32_t partition);
-  [[nodiscard]] const strategy::Outage* outageOf(std::uint32_t partition) const;
+  [[nodiscard]] const keyless::Outage* outageOf(std::uint32_t partition) const;
   void drawRunner(const Runner& runner);
   void drawLane(const Runner& runner, std::uint32_t partition, std::uint64_t records, std::uint64_t most);
   [[nodiscard]] std::string command() const;
 
-  strategy::Workload workload_;
+  keyless::Scenario scenario_;
   std::vector<Runner> runners_;
   std::vector<std::string> observations_;
   /// How many records have been shown. One is sent each simulated millisecond.

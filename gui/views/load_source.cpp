@@ -13,7 +13,7 @@ namespace keyroute::gui {
 namespace {
 
 constexpr std::uint32_t kLargestScalePercent = 1'000'000'000;
-/// In the order of `metrics::ValueKind`.
+/// In the order of `traffic::ValueKind`.
 constexpr std::array<std::string_view, 3> kValueKinds{"detect", "rate", "counter"};
 
 void chooseName(Form& form, std::string_view caption, std::span<const std::string_view> names, std::size_t& chosen,
@@ -71,12 +71,12 @@ Result<simulate::Workload> LoadSource::workload(const Workspace& workspace, cons
   if (!workspace.metrics) {
     return fail("open a Prometheus range query's JSON or a Grafana CSV to replay it");
   }
-  metrics::Selection selection{.values = static_cast<metrics::ValueKind>(values)};
+  traffic::Selection selection{.values = static_cast<traffic::ValueKind>(values)};
   if (!series.empty()) {
     selection.names = {series};
   }
-  return metrics::totalRate(workspace.metrics->data, selection)
-      .and_then([&](metrics::RateCurve curve) -> Result<simulate::Workload> {
+  return traffic::totalRate(workspace.metrics->data, selection)
+      .and_then([&](traffic::RateCurve curve) -> Result<simulate::Workload> {
         return simulate::curveWorkload(std::move(curve), measures == 0 ? std::nullopt : std::optional(measures),
                                        traffic);
       });

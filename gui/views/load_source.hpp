@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include <keyroute/simulate/simulation.hpp>
+#include <keyroute/autoscale/simulate/simulation.hpp>
 
 #include "gui/app/settings.hpp"
 #include "gui/app/workspace.hpp"

@@ -6,7 +6,7 @@
 #include <tuple>
 #include <vector>
 
-#include <keyroute/policyedit/edit.hpp>
+#include <keyroute/autoscale/policyedit/edit.hpp>
 
 #include "gui/app/document.hpp"
 

@@ -6,7 +6,7 @@
 
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/text.hpp>
-#include <keyroute/policy/resolve.hpp>
+#include <keyroute/routing/policy/resolve.hpp>
 
 #include "gui/views/policy_tree.hpp"
 #include "gui/views/view.hpp"

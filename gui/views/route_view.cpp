@@ -5,7 +5,7 @@
 
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/text.hpp>
-#include <keyroute/consumers/report.hpp>
+#include <keyroute/routing/consumers/report.hpp>
 #include <keyroute/routing/explain.hpp>
 
 #include "gui/views/key_input.hpp"

@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
-#include <keyroute/autoscale/time.hpp>
 #include <keyroute/base/numbers.hpp>
+#include <keyroute/base/time.hpp>
 
 #include "gui/widgets/charts.hpp"
 #include "gui/widgets/controls.hpp"
@@ -137,16 +137,13 @@ const simulate::Event* drawDecisions(const Lane& lane, const Simulation& simulat
 }
 
 void drawTimeAxis(const Lane& lane) {
-  using autoscale::kDayMs;
-  using autoscale::kMinuteMs;
   const auto room = static_cast<std::int64_t>(std::max(1.F, lane.plot.GetWidth() / 80));
   std::int64_t step = (lane.durationMs / room / kDayMs + 1) * kDayMs;
   for (const std::int64_t minutes : {720, 360, 180, 120, 60, 30, 15, 10, 5, 2, 1}) {
     step = minutes * kMinuteMs * room >= lane.durationMs ? minutes * kMinuteMs : step;
   }
   for (std::int64_t time = 0; time <= lane.durationMs; time += step) {
-    drawText({lane.xOf(time), lane.plot.Max.y + 3}, time == 0 ? "0" : autoscale::formatDuration(time), kMonoSmall,
-             Align::Centre);
+    drawText({lane.xOf(time), lane.plot.Max.y + 3}, time == 0 ? "0" : formatDuration(time), kMonoSmall, Align::Centre);
   }
 }
 
@@ -166,7 +163,7 @@ void explainPointer(const Timeline& timeline, std::int64_t timeMs, const simulat
     body += fmt::format("\nSegment {} covers {}, and reached {:.0f}% of its split threshold.", life->range.id,
                         segments::formatRange(life->range), life->hottest * 100);
   }
-  tooltip(fmt::format("{} · {} · {}", autoscale::formatElapsed(timeMs),
+  tooltip(fmt::format("{} · {} · {}", formatElapsed(timeMs),
                       counted(event != nullptr ? event->segments : simulation.totals.initialSegments, "segment"),
                       autoscale::formatRate(sampleAt(simulation, timeMs).total[timeline.metric], timeline.metric)),
           body);

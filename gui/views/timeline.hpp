@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <keyroute/simulate/simulation.hpp>
+#include <keyroute/autoscale/simulate/simulation.hpp>
 
 namespace keyroute::gui {
 

@@ -2,7 +2,7 @@
 
 #include <concepts>
 
-#include <keyroute/partition/partitioner.hpp>
+#include <keyroute/clients/partition/partitioner.hpp>
 
 #include "gui/widgets/controls.hpp"
 

@@ -6,7 +6,7 @@ import shutil
 from devtool.host import BUILD, DIST, JOBS, run, say
 from devtool.needs import need
 
-CMAKE = ("git", "cmake", "ninja")
+CMAKE = ("git", "cmake", "ninja", "ccache")
 NATIVE = (*CMAKE, "compiler")
 BROWSER = (*CMAKE, "fonts", "fonttools", "emscripten")
 EVERYTHING = (*NATIVE, "sdl2", *BROWSER)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from devtool import build, installers, tidy
+from devtool import build, installers, layers, tidy
 from devtool.host import ROOT, VENV, DevError, output, run, run_all
 from devtool.needs import need
 
@@ -23,6 +23,10 @@ def clang_format(request: Request) -> None:
     elif untidy := [file for file in request.files if output("clang-format-19", "-n", "--Werror", file) is None]:
         names = " ".join(str(file.relative_to(ROOT)) for file in untidy)
         raise DevError(f"not formatted (./dev lint --fix does it): {names}")
+
+
+def include_order(request: Request) -> None:
+    layers.check(request.files)
 
 
 def clang_tidy(request: Request) -> None:
@@ -87,7 +91,9 @@ LANGUAGES = (
     Language((".go",), ("go",), (gofmt, go_vet)),
     Language((".java",), ("checkstyle",), (checkstyle,)),
     Language(
-        (".cpp", ".hpp"), (*build.EVERYTHING, "librdkafka", "clang-format", "clang-tidy"), (clang_format, clang_tidy)
+        (".cpp", ".hpp"),
+        (*build.EVERYTHING, "librdkafka", "clang-format", "clang-tidy"),
+        (clang_format, include_order, clang_tidy),
     ),
 )
 

@@ -93,6 +93,7 @@ TOOLS = {
     "git": from_apt("git"),
     "cmake": Tool(has("cmake"), apt="cmake"),
     "ninja": Tool(has("ninja"), apt="ninja-build"),
+    "ccache": from_apt("ccache"),
     "compiler": Tool(has("cc", "c++"), apt="g++"),
     "sdl2": Tool(has_library("libsdl2-dev", "sdl2"), apt="libsdl2-dev libgl-dev"),
     "fonts": Tool(

@@ -1,4 +1,4 @@
-"""clang-tidy over the unity units, which parses each library header once a folder instead of once a file."""
+"""clang-tidy over the unity units, which parses each library header once a unit instead of once a file."""
 
 import hashlib
 import json
@@ -14,8 +14,6 @@ from devtool.host import BUILD, CACHE, JOBS, ROOT, DevError, output, say
 
 # An empty file for each unit that passed, named by a hash of all that clang-tidy read.
 PASSED = CACHE / "clang-tidy-passed"
-# Only the compiler that wrote a precompiled header can read it.
-PRECOMPILED_HEADER = r' (-Xclang )?-include(-pch)? (-Xclang )?("[^"]*cmake_pch[^"]*"|\S*cmake_pch\S*)'
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ def read_units(preset: str) -> list[Unit]:
         if file.parent.name != "Unity" and not is_ours(file):
             continue
         included = re.findall(r'#include "(.*)"', file.read_text()) if file.parent.name == "Unity" else [file]
-        compiler, *words = shlex.split(re.sub(PRECOMPILED_HEADER, "", entry["command"]))
+        compiler, *words = shlex.split(entry["command"])
         flags = [word for word in words[: words.index("-o")] if not word.startswith("-W")]
         units.append(Unit(file, frozenset(map(Path, included)), compiler, flags))
     return units
@@ -82,7 +80,7 @@ def check_unit(unit: Unit, shown: str) -> list[str]:
         if key:
             (PASSED / key).touch()
         return []
-    text = re.sub(r"build/\w+/include/keyroute/", "core/", done.stdout or done.stderr).replace(f"{ROOT}/", "")
+    text = (done.stdout or done.stderr).replace(f"{ROOT}/", "")
     return [part for part in re.split(r"^(?=\S+ error: )", text, flags=re.MULTILINE) if part] or [f"{unit.file}\n"]
 
 
@@ -95,8 +93,7 @@ def check(files: list[Path], whole_tree: bool) -> None:
     # One folder can be in two targets.
     units = sorted({unit.sources: unit for unit in units}.values(), key=lambda unit: -len(unit.sources))
 
-    # The core's headers are reached through a link, so only what follows "core" is certain.
-    names = (re.escape(str(file.relative_to(ROOT)).removeprefix("core/")) for file in files)
+    names = (re.escape(str(file.relative_to(ROOT))) for file in files)
     shown = ".*" if whole_tree else f"/({'|'.join(names)})$"
     say(f"Checking {len(units)} units")
     PASSED.mkdir(parents=True, exist_ok=True)

@@ -73,7 +73,7 @@ def test_the_page_of_limits_lists_every_constant():
     def value(factors):
         return math.prod(units.get(f) or (int(f, 16) if f.startswith("0x") else float(f)) for f in factors)
 
-    header = (ROOT / "core/base/limits.hpp").read_text()
+    header = "".join(path.read_text() for path in ROOT.glob("core/keyroute/*/limits.hpp"))
     defined = {
         name: value(re.findall(r"[KM]iB|\d[\dxa-f]*", text.replace("'", "")))
         for name, text in re.findall(r"constexpr \S+ (k(?![KM]iB)\w+) = (.*);", header)

@@ -1,4 +1,4 @@
-"""Routing by the request body, in a real Envoy. The formats' finer points are in tests/core/proxy."""
+"""Routing by the request body, in a real Envoy. The formats' finer points are in tests/core/hosts/proxy."""
 
 import base64
 import json

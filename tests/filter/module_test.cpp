@@ -2,7 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include "tests/core/proxy/proxy_fixture.hpp"
+#include "tests/core/hosts/proxy/proxy_fixture.hpp"
 #include "tests/filter/fake_host.hpp"
 #include "wasm/header_map.hpp"
 

@@ -5,7 +5,7 @@
 
 #include <keyroute/base/text.hpp>
 
-#include "tests/core/admin/rig.hpp"
+#include "tests/core/hosts/admin/rig.hpp"
 
 namespace {
 
@@ -53,7 +53,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     if (rig.disk.state && rig.disk.state->size() > kMostStateBytes) {
       break;  // Valid, but slow enough to starve the search.
     }
-    rig.advance(30 * autoscale::kSecondMs);
+    rig.advance(30 * kSecondMs);
     const auto restarted = admin::Deployment::load(rig.disk);
     require(restarted && (*restarted)->published == rig.service.deployment().published);
     require(proxy::readPublishedTable((*restarted)->published).has_value());

@@ -1,14 +1,14 @@
 // Any dump can be analysed, worded and projected, within any budget, and its figures add up.
 
-#include <keyroute/analysis/analysis.hpp>
+#include <keyroute/evidence/analysis/analysis.hpp>
 
 #include <cstdint>
 #include <cstdlib>
 
-#include <keyroute/analysis/report_json.hpp>
-#include <keyroute/analysis/wording.hpp>
-#include <keyroute/dump/reader.hpp>
-#include <keyroute/json/write.hpp>
+#include <keyroute/base/json/write.hpp>
+#include <keyroute/evidence/analysis/report_json.hpp>
+#include <keyroute/evidence/analysis/wording.hpp>
+#include <keyroute/evidence/dump/reader.hpp>
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

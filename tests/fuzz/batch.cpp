@@ -1,6 +1,6 @@
 // Every kernel gets the same keys, and any difference from the plain hashes is a failure.
 
-#include <keyroute/batch/batch.hpp>
+#include <keyroute/clients/batch/batch.hpp>
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,11 +1,11 @@
 // Two routing files, separated by a form feed. Each can be checked and differs from itself in nothing, and the two can
 // be compared.
-#include <keyroute/diff/diff.hpp>
+#include <keyroute/changes/diff/diff.hpp>
 
 #include <cstdlib>
 
 #include <keyroute/base/text.hpp>
-#include <keyroute/check/check.hpp>
+#include <keyroute/changes/check/check.hpp>
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace keyroute;

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "tests/core/proxy/proxy_fixture.hpp"
+#include "tests/core/hosts/proxy/proxy_fixture.hpp"
 
 namespace {
 

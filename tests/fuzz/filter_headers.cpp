@@ -6,7 +6,7 @@
 
 #include <keyroute/base/text.hpp>
 
-#include "tests/core/proxy/proxy_fixture.hpp"
+#include "tests/core/hosts/proxy/proxy_fixture.hpp"
 #include "tests/filter/fake_host.hpp"
 #include "wasm/header_map.hpp"
 

@@ -1,7 +1,7 @@
 // What reads as a filter's configuration or as a load report is written back in a form that reads the same.
 #include <cstdlib>
 
-#include <keyroute/proxy/protocol.hpp>
+#include <keyroute/hosts/proxy/protocol.hpp>
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace keyroute::proxy;

@@ -3,8 +3,8 @@
 #include <cstdlib>
 
 #include <keyroute/base/text.hpp>
-#include <keyroute/config/routing_file.hpp>
-#include <keyroute/importer/importer.hpp>
+#include <keyroute/changes/importer/importer.hpp>
+#include <keyroute/routing/config/routing_file.hpp>
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace keyroute;

@@ -4,16 +4,16 @@
 #include <cmath>
 #include <cstdlib>
 
-#include <keyroute/simulate/simulation.hpp>
+#include <keyroute/autoscale/simulate/simulation.hpp>
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace keyroute;
   const std::string bytes(reinterpret_cast<const char*>(data), size);
-  static_cast<void>(metrics::looksLikeExport(bytes));
-  const auto read = metrics::readExport(bytes);
-  auto curve = read.and_then([&](const metrics::Export& series) {
-    return metrics::totalRate(series, {{"*"}, static_cast<metrics::ValueKind>(size % 3)});
+  static_cast<void>(traffic::looksLikeExport(bytes));
+  const auto read = traffic::readExport(bytes);
+  auto curve = read.and_then([&](const traffic::Export& series) {
+    return traffic::totalRate(series, {{"*"}, static_cast<traffic::ValueKind>(size % 3)});
   });
   if (!curve) {
     return 0;
@@ -23,7 +23,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     std::abort();
   }
   auto workload = simulate::curveWorkload(std::move(*curve), 0);
-  workload->durationMs = std::min(workload->durationMs, 3 * autoscale::kMinuteMs);
+  workload->durationMs = std::min(workload->durationMs, 3 * kMinuteMs);
   // A high threshold spares most inputs the search for a hot key.
   policy::Override layer;
   layer.set(policy::Field::SplitMsgRateIn, 1e6);

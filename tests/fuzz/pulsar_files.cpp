@@ -4,8 +4,8 @@
 
 #include <keyroute/autoscale/controller.hpp>
 #include <keyroute/autoscale/pulsar_import.hpp>
+#include <keyroute/autoscale/segments/state_file.hpp>
 #include <keyroute/autoscale/snapshot_json.hpp>
-#include <keyroute/segments/state_file.hpp>
 
 namespace {
 
@@ -13,9 +13,9 @@ using namespace keyroute;
 
 void exercise(const segments::Metadata& metadata) {
   autoscale::Controller controller(metadata.graph, {.retentionMs = 100'000}, 0);
-  for (std::int64_t nowMs = 0; nowMs < 20 * autoscale::kMinuteMs; nowMs += 2 * autoscale::kMinuteMs) {
+  for (std::int64_t nowMs = 0; nowMs < 20 * kMinuteMs; nowMs += 2 * kMinuteMs) {
     controller.reportAll(std::vector<autoscale::Rates>(8, {nowMs == 0 ? 1e6 : 0}), nowMs);
-    controller.poll(nowMs + autoscale::kMinuteMs, [] { return policy::resolve({}); });
+    controller.poll(nowMs + kMinuteMs, [] { return policy::resolve({}); });
   }
   if (!routing::tilesHashSpace(controller.graph().active())) {
     std::abort();

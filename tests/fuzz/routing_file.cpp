@@ -1,7 +1,7 @@
 // Any bytes either load or give a problem. What loads must route, explain itself and survive being rewritten.
 #include <cstdlib>
 
-#include <keyroute/config/rewrite.hpp>
+#include <keyroute/routing/config/rewrite.hpp>
 #include <keyroute/routing/explain.hpp>
 #include <keyroute/routing/route_tests.hpp>
 

@@ -7,7 +7,7 @@
 #include <zlib.h>
 
 #include <keyroute/base/encoding.hpp>
-#include <keyroute/share/link.hpp>
+#include <keyroute/hosts/share/link.hpp>
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace keyroute;

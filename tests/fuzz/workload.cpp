@@ -3,27 +3,27 @@
 #include <cstdlib>
 
 #include <keyroute/base/text.hpp>
-#include <keyroute/strategy/simulation.hpp>
+#include <keyroute/clients/keyless/trial.hpp>
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace keyroute;
-  strategy::Workload workload{.partitions = 4, .records = 60, .batchBytes = 500};
+  keyless::Scenario workload{.partitions = 4, .records = 60, .batchBytes = 500};
   for (const std::string_view line : split({reinterpret_cast<const char*>(data), size}, '\n')) {
     if (const auto keys = generate::parseKeySpec(line)) {
       workload.keys = *keys;
       workload.keyedShare = 0.5;
-    } else if (const auto slow = strategy::parseSlowPartition(line); slow && slow->latencyMs % 2 == 0) {
+    } else if (const auto slow = keyless::parseSlowPartition(line); slow && slow->latencyMs % 2 == 0) {
       workload.slow.push_back(*slow);
-    } else if (const auto outage = strategy::parseOutage(line)) {
+    } else if (const auto outage = keyless::parseOutage(line)) {
       workload.outages.push_back(*outage);
     }
   }
-  const std::span<const strategy::Strategy> strategies = strategy::allStrategies();
-  if (auto simulation = strategy::Simulation::create(strategies[size % strategies.size()], workload)) {
+  const std::span<const keyless::Strategy> strategies = keyless::allStrategies();
+  if (auto simulation = keyless::Trial::create(strategies[size % strategies.size()], workload)) {
     simulation->finish();
-    const strategy::Summary summary = simulation->summary();
-    if (summary.records != workload.records || strategy::observations(workload, {&summary, 1}).empty()) {
+    const keyless::Summary summary = simulation->summary();
+    if (summary.records != workload.records || keyless::observations(workload, {&summary, 1}).empty()) {
       std::abort();
     }
   }

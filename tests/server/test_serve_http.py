@@ -1,4 +1,4 @@
-"""The server's sockets: access, limits, start and stop. The rules themselves are tested in tests/core/admin."""
+"""The server's sockets: access, limits, start and stop. The rules themselves are tested in tests/core/hosts/admin."""
 
 import contextlib
 import signal

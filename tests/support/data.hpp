@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <keyroute/base/finding.hpp>
-#include <keyroute/json/document.hpp>
+#include <keyroute/base/json/document.hpp>
 #include <keyroute/routing/table.hpp>
 
 /// Each of these fails the running test when its input does not read.

@@ -6,11 +6,10 @@
 #include <SDL.h>
 #include <poll.h>
 
-#include <keyroute/share/link.hpp>
+#include <keyroute/hosts/share/link.hpp>
 
-#include "cli/support/command.hpp"
-#include "cli/support/state_path.hpp"
 #include "gui/widgets/pace.hpp"
+#include "native/state_path.hpp"
 
 namespace keyroute::gui {
 namespace {
@@ -34,7 +33,7 @@ std::filesystem::file_time_type versionOnDisk(const std::filesystem::path& path)
 }
 
 /// A pipe may have nothing yet, and waiting for it would freeze the window.
-bool hasInput(const cli::Input& input) {
+bool hasInput(const native::Input& input) {
   pollfd request{input.descriptor(), POLLIN, 0};
   return ::poll(&request, 1, 0) != 0;
 }
@@ -53,7 +52,7 @@ void DesktopPlatform::beginNext(App& app) {
   }
   versionBeingRead_ = versionOnDisk(path);
   const bool regular = std::filesystem::is_regular_file(path, error);
-  Intake::File file{path == "-" ? cli::inputName(path) : std::filesystem::path(path).filename().string()};
+  Intake::File file{path == "-" ? native::inputName(path) : std::filesystem::path(path).filename().string()};
   if (regular) {
     file.path = path;
     file.size = std::filesystem::file_size(path, error);
@@ -73,7 +72,7 @@ void DesktopPlatform::finishReading(App& app, const std::string& path) {
   }
   // Like the command, the explorer reads the state file beside a routing file.
   std::error_code error;
-  const std::string state = cli::statePathOf(path);
+  const std::string state = native::statePathOf(path);
   if (document.path() == path && std::filesystem::exists(state, error)) {
     queue_.push_front(state);
   }
@@ -96,7 +95,7 @@ double DesktopPlatform::read(App& app) {
         finishReading(app, std::string(input_->name()));
       }
     }
-  } catch (const cli::Failure& failure) {
+  } catch (const native::FileError& failure) {
     app.intake().refuse(failure.what());
   }
   return 0;
@@ -116,8 +115,8 @@ void DesktopPlatform::pickFiles() {
 
 Result<Platform::Saved> DesktopPlatform::write(const std::filesystem::path& path, std::string_view bytes) {
   try {
-    const cli::WriteLock lock(path.string());
-    cli::writeAtomically(path.string(), bytes);
+    const native::WriteLock lock(path.string());
+    native::writeAtomically(path.string(), bytes);
   } catch (const std::runtime_error& failure) {  // Resolving the path throws the standard library's own.
     return fail(failure.what());
   }

@@ -6,9 +6,9 @@
 #include <optional>
 #include <string>
 
-#include "cli/support/files.hpp"
 #include "gui/app/app.hpp"
 #include "gui/platform/desktop/file_dialog.hpp"
+#include "native/files.hpp"
 
 namespace keyroute::gui {
 
@@ -39,7 +39,7 @@ class DesktopPlatform final : public Platform {
   std::string probePath_;
   FileDialog dialog_;
   std::deque<std::string> queue_;
-  std::optional<cli::Input> input_;
+  std::optional<native::Input> input_;
   std::filesystem::file_time_type versionBeingRead_;
   /// When each file was last read or written here, to notice that someone else has changed it since.
   std::map<std::string, std::filesystem::file_time_type> knownVersions_;

@@ -56,7 +56,7 @@ TEST_CASE("evaluations come on the tick, when a consumer joins, and after a spli
 }
 
 TEST_CASE("an interval of 0 means no tick") {
-  CHECK(Controller(Graph(1), {.broker = {.tickMs = 0}}, 0).nextDueMs() == autoscale::kNever);
+  CHECK(Controller(Graph(1), {.broker = {.tickMs = 0}}, 0).nextDueMs() == kNever);
 }
 
 TEST_CASE("an invalid policy says why at every evaluation, and a repair needs no restart") {
@@ -129,7 +129,7 @@ TEST_CASE("sixty-four cold segments stall at four under the default depth, unles
   const auto settle = [](std::int64_t retentionMs) {
     Controller controller(Graph(64), {.retentionMs = retentionMs}, 0);
     const auto policy = always("{}");
-    for (std::int64_t nowMs = 0; nowMs < 12 * autoscale::kHourMs; nowMs += autoscale::kMinuteMs) {
+    for (std::int64_t nowMs = 0; nowMs < 12 * kHourMs; nowMs += kMinuteMs) {
       for (const segments::Range& range : controller.graph().active()) {
         controller.report(range.id, {(range.end - range.start + 1) / 1000.0}, nowMs);
       }

@@ -1,6 +1,6 @@
 #include <keyroute/autoscale/snapshot_json.hpp>
-#include <keyroute/autoscale/time.hpp>
-#include <keyroute/json/write.hpp>
+#include <keyroute/base/json/write.hpp>
+#include <keyroute/base/time.hpp>
 
 #include "tests/core/autoscale/fixtures.hpp"
 
@@ -15,8 +15,7 @@ autoscale::Snapshot snapshotAt(const std::vector<double>& rates) {
   autoscale::Snapshot snapshot;
   const segments::Graph graph(static_cast<std::uint32_t>(rates.size()));
   for (const segments::Range& range : graph.active()) {
-    snapshot.segments.push_back(
-        {range, 0, autoscale::Load{{rates[static_cast<std::size_t>(range.id)]}, autoscale::kHourMs}});
+    snapshot.segments.push_back({range, 0, autoscale::Load{{rates[static_cast<std::size_t>(range.id)]}, kHourMs}});
   }
   return snapshot;
 }
@@ -75,7 +74,7 @@ TEST_CASE("a cooldown of 2^63-1 seconds blocks for good, but not a first merge")
   const std::string forever = R"({"mergeCooldownSeconds":9223372036854775807})";
   autoscale::Snapshot idle = snapshotAt({0, 0});
   CHECK(decide(idle, forever).action == Action::Merge);
-  idle.msSinceMerge = autoscale::kNever;
+  idle.msSinceMerge = kNever;
   CHECK(decide(idle, forever).merge.hold == Hold::MergeCooldown);
 }
 
@@ -89,11 +88,11 @@ TEST_CASE("a snapshot that cannot be real is refused") {
 }
 
 TEST_CASE("durations read and print") {
-  CHECK(autoscale::parseDuration("1h30m").value() == 5'400'000);
-  CHECK(autoscale::parseDuration("1.5d").value() == 36 * autoscale::kHourMs);
+  CHECK(parseDuration("1h30m").value() == 5'400'000);
+  CHECK(parseDuration("1.5d").value() == 36 * kHourMs);
   for (const char* text : {"", "5", "-1s", "h", "5ms", "99999999999999999999d"}) {
-    CHECK_FALSE(autoscale::parseDuration(text));
+    CHECK_FALSE(parseDuration(text));
   }
-  CHECK(autoscale::formatDuration(7'830'000) == "2h 10m");
-  CHECK(autoscale::formatElapsed(autoscale::kDayMs + 61'000) == "1d 00:01:01");
+  CHECK(formatDuration(7'830'000) == "2h 10m");
+  CHECK(formatElapsed(kDayMs + 61'000) == "1d 00:01:01");
 }

@@ -4,7 +4,7 @@
 
 #include <doctest/doctest.h>
 
-#include <keyroute/policy/resolve.hpp>
+#include <keyroute/routing/policy/resolve.hpp>
 
 #include "tests/support/data.hpp"
 

@@ -3,10 +3,10 @@
 #include <utility>
 
 #include <keyroute/autoscale/controller.hpp>
+#include <keyroute/autoscale/policyedit/edit.hpp>
+#include <keyroute/autoscale/segments/state_file.hpp>
 #include <keyroute/base/numbers.hpp>
 #include <keyroute/base/random.hpp>
-#include <keyroute/policyedit/edit.hpp>
-#include <keyroute/segments/state_file.hpp>
 
 #include "tests/core/autoscale/fixtures.hpp"
 
@@ -73,10 +73,9 @@ class RandomLife {
                               Field::SplitCooldownSeconds, Field::MergeCooldownSeconds, Field::MergeWindowSeconds});
     std::optional<policy::Value> value;
     if (random_.below(3) > 0) {
-      value = field == Field::Enabled ? policy::Value(random_.below(4) > 0)
-              : field >= Field::SplitCooldownSeconds
-                  ? policy::Value(pick<std::int64_t>({0, 7, 90, 90, autoscale::kNever}))
-                  : policy::Value(pick<std::int64_t>({0, 1, 2, 3, 6, 12}));
+      value = field == Field::Enabled                ? policy::Value(random_.below(4) > 0)
+              : field >= Field::SplitCooldownSeconds ? policy::Value(pick<std::int64_t>({0, 7, 90, 90, kNever}))
+                                                     : policy::Value(pick<std::int64_t>({0, 1, 2, 3, 6, 12}));
     }
     const std::array<policyedit::Scope, 3> scopes{{{Layer::Defaults}, {Layer::Namespace, "a/b"}, {Layer::Topic, "t"}}};
     const auto layer = static_cast<std::size_t>(random_.below(3));

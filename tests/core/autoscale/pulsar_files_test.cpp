@@ -1,7 +1,7 @@
 #include <keyroute/autoscale/findings.hpp>
 #include <keyroute/autoscale/pulsar_import.hpp>
+#include <keyroute/base/json/write.hpp>
 #include <keyroute/base/random.hpp>
-#include <keyroute/json/write.hpp>
 
 #include "tests/core/autoscale/fixtures.hpp"
 

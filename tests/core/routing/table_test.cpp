@@ -2,7 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include <keyroute/json/write.hpp>
+#include <keyroute/base/json/write.hpp>
 #include <keyroute/routing/explain.hpp>
 #include <keyroute/routing/route_json.hpp>
 #include <keyroute/routing/route_tests.hpp>

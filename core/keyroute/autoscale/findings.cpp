@@ -1,0 +1,204 @@
+#include <keyroute/autoscale/findings.hpp>
+
+#include <algorithm>
+#include <functional>
+#include <iterator>
+
+#include <fmt/format.h>
+
+#include <keyroute/base/capped_findings.hpp>
+#include <keyroute/base/escape.hpp>
+#include <keyroute/base/numbers.hpp>
+#include <keyroute/base/text.hpp>
+#include <keyroute/routing/policy/broker_settings.hpp>
+
+namespace keyroute::autoscale {
+
+namespace {
+
+/// Gives the number of live segments of the topic at a position, or 0 while its initial layout holds.
+using LiveCount = std::function<std::size_t(std::size_t topic)>;
+
+/// The topics that take one layer's policy as it is.
+struct Heirs {
+  static constexpr std::size_t kNamed = 5;
+  std::vector<std::string> names;
+  std::size_t count = 0;
+
+  void add(const config::Topic& topic) {
+    if (count++ < kNamed) {
+      names.push_back(inQuotes(topic.displayName()));
+    }
+  }
+  [[nodiscard]] std::string inWords() const {
+    std::vector<std::string> items = names;
+    if (count > kNamed) {
+      items.push_back(withCommas(count - kNamed) + " more");
+    }
+    return (count == 1 ? "topic " : "topics ") + listInWords(items);
+  }
+};
+
+class PolicyAudit {
+ public:
+  PolicyAudit(const config::RoutingFile& file, LiveCount liveCount) : file_(file), liveCount_(std::move(liveCount)) {}
+
+  Findings run() && {
+    const json::Node root = file_.document.root();
+    const policy::Resolution defaults = policy::resolve(file_.defaults.autoScale);
+    for (const config::Namespace& space : file_.namespaces) {
+      auditNamespace(space, defaults);
+    }
+    reportLayer("the defaults", root["defaults"], defaults, heirsOfDefaults_,
+                !file_.topics.empty() && invalidTopics_ == 0);
+    reportLater(root["defaults"], file_.defaults.autoScale);
+    if (const json::Node broker = root[policy::kBrokerSection]; broker.isObject()) {
+      for (const json::Node member : broker) {
+        if (!policy::isModelledBrokerKey(member.name())) {
+          reportNotModelled(member);
+        }
+      }
+    }
+    Findings findings = findings_.take();
+    std::ranges::move(repaired_.take(), std::back_inserter(findings));
+    return findings;
+  }
+
+ private:
+  void auditNamespace(const config::Namespace& space, const policy::Resolution& defaults) {
+    const bool overrides = !space.settings.autoScale.settings().empty();
+    const policy::Resolution inherited =
+        overrides ? policy::resolve(file_.defaults.autoScale, space.settings.autoScale) : defaults;
+    const std::size_t invalidBefore = invalidTopics_;
+    Heirs ownHeirs;
+    for (std::size_t index = space.firstTopic; index < space.firstTopic + space.topicCount; ++index) {
+      auditTopic(index, inherited, overrides ? ownHeirs : heirsOfDefaults_);
+    }
+    if (overrides && !inherited.valid()) {
+      reportLayer("namespace " + inQuotes(space.name), space.node, inherited, ownHeirs,
+                  space.topicCount > 0 && invalidTopics_ == invalidBefore);
+    }
+    reportLater(space.node, space.settings.autoScale);
+  }
+
+  void auditTopic(std::size_t index, const policy::Resolution& inherited, Heirs& heirs) {
+    const config::Topic& topic = file_.topics[index];
+    std::optional<policy::Resolution> own;
+    if (!topic.settings.autoScale.settings().empty()) {
+      own = file_.policyOf(topic);
+    }
+    const policy::Resolution& resolution = own ? *own : inherited;
+    reportLater(topic.node, topic.settings.autoScale);
+    if (resolution.valid()) {
+      if (topic.segments) {
+        checkBounds(topic, liveCount_(index), resolution);
+      }
+      return;
+    }
+    ++invalidTopics_;
+    if (own) {
+      reportInvalid(fmt::format("topic {} runs with auto split/merge off", inQuotes(topic.displayName())), topic.node,
+                    resolution, Severity::Error);
+    } else {
+      heirs.add(topic);
+    }
+  }
+
+  void checkBounds(const config::Topic& topic, std::size_t live, const policy::Resolution& resolution) {
+    const std::size_t count = live == 0 ? topic.segments.value_or(0) : live;
+    const bool tooFew = static_cast<double>(count) < policy::asNumber(resolution[policy::Field::MinSegments].value);
+    const policy::Field field = tooFew ? policy::Field::MinSegments : policy::Field::MaxSegments;
+    if (!tooFew && static_cast<double>(count) <= policy::asNumber(resolution[field].value)) {
+      return;
+    }
+    if (Finding* finding = findings_.open(Severity::Warning, "segments-out-of-bounds")) {
+      finding->message =
+          fmt::format("topic {} has {}, but {} is {} (from {}), and Pulsar never {} to meet it",
+                      inQuotes(topic.displayName()), counted(count, live == 0 ? "segment" : "live segment"),
+                      policy::infoOf(field).name, policy::formatValue(resolution[field].value),
+                      describeLayer(resolution[field].source), tooFew ? "splits" : "merges");
+      finding->fix = "change the bound, or run keyroute policy enforce";
+      finding->place = topic.node["segments"].place();
+    }
+  }
+
+  void reportLayer(const std::string& subject, json::Node owner, const policy::Resolution& resolution,
+                   const Heirs& heirs, bool repaired) {
+    std::string lead = fmt::format("the policy of {} is invalid", subject);
+    if (repaired) {
+      lead += ", though every topic below repairs it for now";
+    } else if (heirs.count > 0) {
+      lead += fmt::format(", so auto split/merge is off for {}", heirs.inWords());
+    }
+    reportInvalid(lead, owner, resolution, repaired ? Severity::Warning : Severity::Error);
+  }
+
+  void reportInvalid(const std::string& lead, json::Node owner, const policy::Resolution& resolution,
+                     Severity severity) {
+    const json::Node layer = owner["autoScale"];
+    for (const policy::Violation& violation : resolution.violations) {
+      Finding* finding = (severity == Severity::Error ? findings_ : repaired_).open(severity, "policy-invalid");
+      if (finding == nullptr) {
+        continue;
+      }
+      json::Node culprit = layer[policy::infoOf(violation.field).name];
+      if (!culprit.isSet() && violation.other) {
+        culprit = layer[policy::infoOf(*violation.other).name];
+      }
+      finding->message = fmt::format("{}. {}: {}", lead, violation.message(), resolution.explain(violation));
+      finding->fix = fmt::format("change {} field with keyroute policy set", violation.other ? "either" : "the");
+      finding->place = (culprit.isSet() ? culprit : layer).place();
+    }
+  }
+
+  void reportLater(json::Node owner, const policy::Override& layer) {
+    for (const policy::Override::LaterSetting& setting : layer.later()) {
+      reportNotModelled(owner["autoScale"][setting.name]);
+    }
+  }
+
+  void reportNotModelled(json::Node member) {
+    if (Finding* finding = findings_.open(Severity::Note, "policy-not-modelled")) {
+      *finding = notModelled(member.name(), member.namePlace());
+    }
+  }
+
+  const config::RoutingFile& file_;
+  LiveCount liveCount_;
+  CappedFindings findings_;
+  CappedFindings repaired_;  ///< Apart, so that these warnings cannot crowd out an error of the same code.
+  Heirs heirsOfDefaults_;
+  std::size_t invalidTopics_ = 0;
+};
+
+}  // namespace
+
+Finding notModelled(std::string_view name, Place place) {
+  return {Severity::Note, "policy-not-modelled",
+          fmt::format("{} is kept but not modelled: keyroute's controller and simulation ignore it", inQuotes(name)),
+          "", std::move(place)};
+}
+
+Findings policyFindings(const config::RoutingFile& file, const routing::LiveSegments& live) {
+  Findings findings = PolicyAudit(file, [&](std::size_t topic) {
+                        const auto found = live.find(file.topics[topic].fullName);
+                        return found == live.end() ? 0 : found->second.size();
+                      }).run();
+  for (const auto& [name, ranges] : live) {
+    const config::Topic* topic = file.findTopic(name);
+    if (topic == nullptr || !topic->segments || topic->fullName != name) {
+      findings.push_back(
+          {Severity::Note, "state-unused",
+           fmt::format("the state file holds segments of {}, which is no scalable topic of this file", inQuotes(name)),
+           "if the topic was renamed, rename it in the state file too, or its splits are undone"});
+    }
+  }
+  return findings;
+}
+
+Findings policyFindings(const routing::Table& table) {
+  return PolicyAudit(table.file(), [&](std::size_t topic) { return table.destinations()[topic].liveSegments.size(); })
+      .run();
+}
+
+}  // namespace keyroute::autoscale

@@ -1,0 +1,212 @@
+#include <keyroute/autoscale/pulsar_import.hpp>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include <fmt/format.h>
+
+#include <keyroute/autoscale/findings.hpp>
+#include <keyroute/base/escape.hpp>
+#include <keyroute/base/limits.hpp>
+#include <keyroute/base/numbers.hpp>
+#include <keyroute/base/property_lines.hpp>
+#include <keyroute/base/secrets.hpp>
+#include <keyroute/base/text.hpp>
+#include <keyroute/routing/policy/broker_settings.hpp>
+
+namespace keyroute::autoscale {
+
+namespace {
+
+std::vector<PropertyLine> scalableEntries(std::string_view text) {
+  std::vector<PropertyLine> entries;
+  PropertyLines lines(text);
+  for (auto entry = lines.next(); entry && entries.size() <= limits::kBrokerSettings; entry = lines.next()) {
+    if (entry->name.starts_with(policy::kBrokerKeyPrefix)) {
+      entries.push_back({std::move(entry->name), std::string(trim(entry->value)), entry->line});
+    }
+  }
+  return entries;
+}
+
+/// Only numbers and switches are carried over from keys that we do not know. Any other text might be a credential.
+std::optional<std::string> harmlessValue(const PropertyLine& entry) {
+  if (isSecretSetting(entry.name)) {
+    return std::nullopt;
+  }
+  if (equalsIgnoringCase(entry.value, "true") || equalsIgnoringCase(entry.value, "false")) {
+    return lowerCase(entry.value);
+  }
+  if (const auto whole = parseInteger<std::int64_t>(entry.value)) {
+    return std::to_string(*whole);
+  }
+  const auto number = parseNumber(entry.value);
+  return number ? std::optional(policy::formatValue(*number)) : std::nullopt;
+}
+
+void addConfFinding(BrokerConf& conf, const PropertyLine& entry, Severity severity, std::string_view code,
+                    std::string message, std::string fix = {}) {
+  conf.findings.push_back({severity, std::string(code), std::move(message), std::move(fix), {.line = entry.line}});
+}
+
+/// Never quotes the value: a stray backslash may have joined the next line to it.
+void refuseConfValue(BrokerConf& conf, const PropertyLine& entry, std::string_view wanted) {
+  addConfFinding(conf, entry, Severity::Error, "wrong-type", fmt::format("{} must be {}", entry.name, wanted),
+                 "write the plain value, without a unit or a comment after it");
+}
+
+void takePolicyField(BrokerConf& conf, const PropertyLine& entry, const policy::FieldInfo& field) {
+  constexpr std::array<std::string_view, 4> kWanted{"true or false", "a whole number of 32 bits",
+                                                    "a whole number of 64 bits", "a number"};
+  if (const auto value = policy::parseValue(field.field, entry.value)) {
+    conf.defaults.set(field.field, *value);
+  } else {
+    refuseConfValue(conf, entry, kWanted[static_cast<std::size_t>(field.type)]);
+  }
+}
+
+void takeModelledSetting(BrokerConf& conf, const PropertyLine& entry) {
+  const std::string value = harmlessValue(entry).value_or("\"\"");
+  const auto section = json::Document::parse(fmt::format("{{{}:{}}}", json::quote(entry.name), value));
+  json::Reader reader;
+  static_cast<void>(policy::readBrokerSettings(reader, section ? section->root() : json::Node()));
+  if (reader.failed()) {
+    refuseConfValue(conf, entry,
+                    entry.name.ends_with("Seconds") ? "a usable number of seconds" : "a share of 0 or more");
+  } else {
+    conf.brokerSettings.push_back({entry.name, value});
+  }
+}
+
+void keepUnmodelledSetting(BrokerConf& conf, const PropertyLine& entry) {
+  const auto value = harmlessValue(entry);
+  Finding note = notModelled(entry.name, {.line = entry.line});
+  const auto later = std::ranges::find_if(policy::kLaterFields, [&](std::string_view name) {
+    return equalsIgnoringCase(std::string_view(entry.name).substr(policy::kBrokerKeyPrefix.size()), name);
+  });
+  if (later != policy::kLaterFields.end() && value && parseNumber(*value)) {
+    conf.defaults.keepLater({std::string(*later), *value});
+  } else {
+    conf.brokerSettings.push_back({entry.name, value.value_or(json::quote(kSecretPlaceholder))});
+    note.fix = value ? "" : "its value is text, which might be a credential, so a placeholder stands for it";
+  }
+  conf.findings.push_back(std::move(note));
+}
+
+void takeConfEntry(BrokerConf& conf, const PropertyLine& entry) {
+  const auto fields = policy::allFields();
+  if (const auto field = std::ranges::find(fields, entry.name, &policy::FieldInfo::brokerKey); field != fields.end()) {
+    takePolicyField(conf, entry, *field);
+  } else if (policy::isModelledBrokerKey(entry.name)) {
+    takeModelledSetting(conf, entry);
+  } else {
+    keepUnmodelledSetting(conf, entry);
+  }
+}
+
+void noteLaterMetadata(json::Node root, Findings& findings) {
+  if (root["deleted"].boolean() == true) {
+    findings.push_back({Severity::Warning, "policy-not-modelled",
+                        "this topic is marked as deleted, which keyroute does not model", "",
+                        root["deleted"].namePlace()});
+  }
+  for (const json::Node segment : root["segments"]) {
+    if (const json::Node buckets = segment["entryBucketSplits"]; buckets.isSet()) {
+      findings.push_back(notModelled(buckets.name(), buckets.namePlace()));
+      return;
+    }
+  }
+}
+
+bool isLaterField(std::string_view name) {
+  return std::ranges::find(policy::kLaterFields, name) != policy::kLaterFields.end();
+}
+
+void noteOverrideFields(json::Node layer, Findings& findings) {
+  for (const json::Node member : layer) {
+    if (!member.isSet() || policy::findField(member.name()) != nullptr || findings.size() > limits::kLoadProblems) {
+      continue;
+    }
+    findings.push_back(isLaterField(member.name())
+                           ? notModelled(member.name(), member.namePlace())
+                           : Finding{Severity::Warning, "unknown-field",
+                                     fmt::format("{} is no policy field that keyroute knows, and is left out",
+                                                 inQuotes(member.name())),
+                                     policy::suggestField(member.name()), member.namePlace()});
+  }
+}
+
+bool isTopicMetadata(json::Node root) { return root["nextSegmentId"].exists(); }
+
+}  // namespace
+
+bool looksLikeBrokerConf(std::string_view text) {
+  constexpr std::array<std::string_view, 4> kTelltales{policy::kBrokerKeyPrefix, "brokerServicePort",
+                                                       "metadataStoreUrl", "managedLedgerDefault"};
+  PropertyLines lines(text);
+  while (const auto entry = lines.next()) {
+    if (std::ranges::any_of(kTelltales, [&](std::string_view key) { return entry->name.starts_with(key); })) {
+      return true;
+    }
+  }
+  return text.find(fmt::format("#{}", policy::kBrokerKeyPrefix)) != std::string_view::npos ||
+         text.find(fmt::format("# {}", policy::kBrokerKeyPrefix)) != std::string_view::npos;
+}
+
+BrokerConf readBrokerConf(std::string_view text) {
+  BrokerConf conf;
+  const std::vector<PropertyLine> entries = scalableEntries(text);
+  if (entries.size() > limits::kBrokerSettings) {
+    addConfFinding(conf, entries.back(), Severity::Error, "limit-exceeded",
+                   fmt::format("more than {} lines set a {} key", limits::kBrokerSettings, policy::kBrokerKeyPrefix));
+    return conf;
+  }
+  std::map<std::string_view, const PropertyLine*> lastOfKey;
+  for (const PropertyLine& entry : entries) {
+    lastOfKey[entry.name] = &entry;
+  }
+  for (const PropertyLine& entry : entries) {
+    const PropertyLine& last = *lastOfKey[entry.name];
+    if (&last != &entry) {
+      if (last.value != entry.value) {
+        addConfFinding(conf, entry, Severity::Warning, "broker-key-repeated",
+                       fmt::format("{} is set again on line {}, which wins", inQuotes(entry.name), last.line));
+      }
+    } else if (!entry.value.empty()) {
+      takeConfEntry(conf, entry);
+    }
+  }
+  return conf;
+}
+
+bool looksLikeAdminJson(json::Node root) {
+  return root.isObject() && !root["version"].exists() &&
+         (isTopicMetadata(root) || std::any_of(root.begin(), root.end(), [](json::Node member) {
+            return policy::findField(member.name()) != nullptr || isLaterField(member.name());
+          }));
+}
+
+AdminJson readAdminJson(json::Node root) {
+  AdminJson result;
+  json::Reader reader;
+  json::Node layer = root;
+  if (isTopicMetadata(root)) {
+    layer = root["autoScalePolicy"];
+    result.metadata = segments::readMetadata(reader, root);
+    result.autoScale = result.metadata ? result.metadata->autoScalePolicy : std::nullopt;
+  } else if (root.isSet()) {
+    result.autoScale = policy::readOverride(reader, root, policy::UnknownFields::Ignore);
+  }
+  result.findings = reader.takeProblems();
+  if (result.metadata) {
+    noteLaterMetadata(root, result.findings);
+  }
+  if (layer.isObject()) {
+    noteOverrideFields(layer, result.findings);
+  }
+  sortByPlace(result.findings);
+  return result;
+}
+
+}  // namespace keyroute::autoscale

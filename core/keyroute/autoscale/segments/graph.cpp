@@ -1,0 +1,218 @@
+#include <keyroute/autoscale/segments/graph.hpp>
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+namespace keyroute::segments {
+
+namespace {
+
+tl::unexpected<Refusal> refuse(Refusal::Kind kind, std::string message) {
+  return tl::unexpected<Refusal>(Refusal{kind, std::move(message)});
+}
+
+}  // namespace
+
+Graph::Graph(std::uint32_t count, std::int64_t nowMs) : nextSegmentId_(count) {
+  active_.reserve(count);
+  for (std::uint32_t index = 0; index < count; ++index) {
+    active_.push_back(routing::initialSegment(index, count));
+    segments_.emplace_hint(segments_.end(), index, Segment{.range = active_.back(), .createdAtMs = nowMs});
+  }
+}
+
+Result<Graph> Graph::restore(std::int64_t epoch, SegmentId nextSegmentId, std::vector<Segment> segments) {
+  Graph graph(0);
+  graph.epoch_ = epoch;
+  graph.nextSegmentId_ = nextSegmentId;
+  for (Segment& segment : segments) {
+    const Range range = segment.range;
+    if (range.id >= nextSegmentId) {
+      return fail(fmt::format("segment {} is not below nextSegmentId {}, so its id would be used again", range.id,
+                              nextSegmentId));
+    }
+    if (range.start > range.end) {
+      return fail(fmt::format("the hash range of segment {} ends before it starts", range.id));
+    }
+    if (segment.sealed) {
+      graph.noteSealed(segment.sealedAtMs);
+    } else {
+      graph.active_.push_back(range);
+    }
+    if (!graph.segments_.emplace(range.id, std::move(segment)).second) {
+      return fail(fmt::format("segment {} is listed twice", range.id));
+    }
+  }
+  std::ranges::stable_sort(graph.active_, {}, &Range::start);
+  std::uint32_t uncovered = 0;
+  for (const Range& range : graph.active_) {
+    if (range.start < uncovered) {
+      return fail(fmt::format("active segment {} overlaps another at hash {}", range.id, range.start));
+    }
+    if (range.start > uncovered) {
+      break;
+    }
+    uncovered = range.end + 1U;
+  }
+  if (uncovered <= UINT16_MAX) {
+    return fail(fmt::format("no active segment covers hash {}", uncovered));
+  }
+  return graph;
+}
+
+Created Graph::split(SegmentId id, std::int64_t nowMs, SegmentId idLimit) {
+  const Segment* parent = find(id);
+  if (parent == nullptr) {
+    return refuse(Refusal::Kind::NotFound, fmt::format("Segment not found: {}", id));
+  }
+  if (parent->sealed) {
+    return refuse(Refusal::Kind::Sealed, fmt::format("Cannot split non-active segment: {}", id));
+  }
+  const Range whole = parent->range;
+  if (whole.start == whole.end) {
+    return refuse(Refusal::Kind::SingleValue, "Cannot split range of size 1");
+  }
+  if (auto refusal = roomFor(2, idLimit)) {
+    return tl::unexpected<Refusal>(std::move(*refusal));
+  }
+  ++epoch_;
+  const auto middle = static_cast<std::uint16_t>(whole.start + (whole.end - whole.start) / 2);
+  const Range lower = addChild(whole.start, middle, {id}, nowMs);
+  const Range upper = addChild(static_cast<std::uint16_t>(middle + 1), whole.end, {id}, nowMs);
+  const auto place = active_.begin() + static_cast<std::ptrdiff_t>(routing::findSegment(active_, whole.start));
+  *place = upper;
+  active_.insert(place, lower);
+  return std::vector{lower, upper};
+}
+
+Created Graph::merge(SegmentId first, SegmentId second, std::int64_t nowMs, SegmentId idLimit) {
+  const Segment* one = find(first);
+  const Segment* other = find(second);
+  if (one == nullptr || other == nullptr) {
+    return refuse(Refusal::Kind::NotFound, "Segment not found");
+  }
+  if (one->sealed || other->sealed) {
+    return refuse(Refusal::Kind::Sealed, "Both segments must be active");
+  }
+  if (one->range.end + 1 != other->range.start && other->range.end + 1 != one->range.start) {
+    return refuse(Refusal::Kind::NotAdjacent, fmt::format("Segments are not adjacent: {} and {}",
+                                                          formatRange(one->range), formatRange(other->range)));
+  }
+  if (auto refusal = roomFor(1, idLimit)) {
+    return tl::unexpected<Refusal>(std::move(*refusal));
+  }
+  ++epoch_;
+  const Range joined = addChild(std::min(one->range.start, other->range.start),
+                                std::max(one->range.end, other->range.end), {first, second}, nowMs);
+  const auto place = active_.begin() + static_cast<std::ptrdiff_t>(routing::findSegment(active_, joined.start));
+  *place = joined;
+  active_.erase(place + 1);
+  return std::vector{joined};
+}
+
+std::size_t Graph::prune(std::int64_t nowMs, std::int64_t retentionMs) {
+  const auto expired = [&](std::int64_t sealedAtMs) { return nowMs - sealedAtMs >= retentionMs; };
+  if (retentionMs < 0 || !oldestSealedMs_ || !expired(*oldestSealedMs_)) {
+    return 0;
+  }
+  const std::size_t before = segments_.size();
+  oldestSealedMs_.reset();
+  for (auto entry = segments_.begin(); entry != segments_.end();) {
+    const Segment& segment = entry->second;
+    if (segment.sealed && expired(segment.sealedAtMs)) {
+      unlink(segments_.extract(entry++).mapped());
+      ++epoch_;
+      continue;
+    }
+    if (segment.sealed) {
+      noteSealed(segment.sealedAtMs);
+    }
+    ++entry;
+  }
+  return before - segments_.size();
+}
+
+void Graph::unlink(const Segment& pruned) {
+  const auto forget = [&](const std::vector<SegmentId>& neighbours, std::vector<SegmentId> Segment::* links) {
+    for (const SegmentId id : neighbours) {
+      if (const auto found = segments_.find(id); found != segments_.end()) {
+        std::erase(found->second.*links, pruned.range.id);
+      }
+    }
+  };
+  forget(pruned.parentIds, &Segment::childIds);
+  forget(pruned.childIds, &Segment::parentIds);
+}
+
+const Segment* Graph::find(SegmentId id) const {
+  const auto found = segments_.find(id);
+  return found == segments_.end() ? nullptr : &found->second;
+}
+
+std::optional<std::size_t> Graph::positionOf(SegmentId id) const {
+  const Segment* segment = find(id);
+  if (segment == nullptr || segment->sealed) {
+    return std::nullopt;
+  }
+  return routing::findSegment(active_, segment->range.start);
+}
+
+const Range& Graph::activeFor(std::uint16_t hash) const { return active_[routing::findSegment(active_, hash)]; }
+
+std::vector<SegmentId> Graph::mergesBehind(SegmentId id) const {
+  std::vector<SegmentId> merges;
+  std::set<SegmentId> seen{id};
+  std::vector<SegmentId> pending{id};
+  while (!pending.empty()) {
+    const Segment* segment = find(pending.back());
+    pending.pop_back();
+    if (segment == nullptr) {
+      continue;
+    }
+    if (segment->fromMerge()) {
+      merges.push_back(segment->range.id);
+    }
+    for (const SegmentId parent : segment->parentIds) {
+      if (seen.insert(parent).second) {
+        pending.push_back(parent);
+      }
+    }
+  }
+  std::ranges::sort(merges);
+  return merges;
+}
+
+std::optional<Refusal> Graph::roomFor(unsigned newSegments, SegmentId idLimit) const {
+  if (nextSegmentId_ + newSegments <= idLimit) {
+    return std::nullopt;
+  }
+  return Refusal{Refusal::Kind::IdLimit,
+                 fmt::format("Segment id {} would reach the layout's maxPartitions of {}, and ids are never reused",
+                             nextSegmentId_ + newSegments - 1, idLimit)};
+}
+
+Range Graph::addChild(std::uint16_t start, std::uint16_t end, std::vector<SegmentId> parentIds, std::int64_t nowMs) {
+  const Range range{nextSegmentId_++, start, end};
+  for (const SegmentId id : parentIds) {
+    Segment& parent = segments_[id];
+    parent.sealed = true;
+    parent.sealedAtEpoch = epoch_;
+    parent.sealedAtMs = nowMs;
+    parent.childIds.push_back(range.id);
+  }
+  noteSealed(nowMs);
+  segments_.emplace_hint(
+      segments_.end(), range.id,
+      Segment{.range = range, .parentIds = std::move(parentIds), .createdAtEpoch = epoch_, .createdAtMs = nowMs});
+  return range;
+}
+
+void Graph::noteSealed(std::int64_t sealedAtMs) {
+  oldestSealedMs_ = std::min(oldestSealedMs_.value_or(sealedAtMs), sealedAtMs);
+}
+
+std::string formatRange(const Range& range) { return fmt::format("[{:04x}, {:04x}]", range.start, range.end); }
+
+}  // namespace keyroute::segments

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include <keyroute/autoscale/segments/graph.hpp>
+#include <keyroute/base/json/fwd.hpp>
+#include <keyroute/base/json/reader.hpp>
+#include <keyroute/routing/policy/override.hpp>
+
+namespace keyroute::segments {
+
+using Properties = std::map<std::string, std::string>;
+
+/// What Pulsar's admin API returns for a scalable topic.
+struct Metadata {
+  Graph graph;
+  Properties properties;
+  /// Unset in a state file: a topic's override is configuration, and lives in the routing file.
+  std::optional<policy::Override> autoScalePolicy;
+
+  friend bool operator==(const Metadata&, const Metadata&) = default;
+};
+
+/// Tolerates extra members, as Pulsar's readers do. Gives nothing if it reported a problem.
+[[nodiscard]] std::optional<Metadata> readMetadata(json::Reader& reader, json::Node node);
+
+/// An object of strings, or nothing set.
+[[nodiscard]] Properties readProperties(json::Reader& reader, json::Node node);
+
+/// In Pulsar's shape.
+[[nodiscard]] Json toJson(const Metadata& metadata);
+
+/// `[{"id","start","end"}]`.
+[[nodiscard]] Json toJson(std::span<const Range> ranges);
+
+}  // namespace keyroute::segments

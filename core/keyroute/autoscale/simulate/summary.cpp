@@ -1,0 +1,117 @@
+#include <fmt/format.h>
+
+#include <keyroute/autoscale/simulate/detail/traps.hpp>
+#include <keyroute/base/json/write.hpp>
+#include <keyroute/base/numbers.hpp>
+
+namespace keyroute::simulate {
+
+namespace {
+
+std::string costAgainst(const Totals& first, const Totals& second) {
+  const double change = second.segmentHours / first.segmentHours - 1;
+  if (std::abs(change) < 0.005) {
+    return "about as many segment-hours";
+  }
+  return change >= 1 ? fmt::format("{:.1f} times the segment-hours", change + 1)
+                     : fmt::format("{:.0f}% {} segment-hours", std::abs(change) * 100, change < 0 ? "fewer" : "more");
+}
+
+std::string overloadAgainst(const Totals& first, const Totals& second) {
+  const std::int64_t changeMs = second.overThresholdMs - first.overThresholdMs;
+  if (std::abs(changeMs) < kSecondMs) {
+    return second.overThresholdMs == 0 ? "is never over its split threshold either"
+                                       : "is over its split threshold as long";
+  }
+  return fmt::format("spends {} {} over its split threshold", formatDuration(std::abs(changeMs)),
+                     changeMs < 0 ? "less" : "more");
+}
+
+Json sampleToJson(const Sample& sample) {
+  Json out{{"timeMs", sample.timeMs}, {"segments", sample.segments}, {"consumers", sample.consumers}};
+  for (std::size_t metric = 0; metric < sample.total.size(); ++metric) {
+    out[std::string(policy::kMetricNames[metric])] = sample.total[metric];
+  }
+  out["hottest"] = sample.hottest;
+  return out;
+}
+
+Json eventToJson(const Event& event) {
+  Json out = autoscale::toJson(event.evaluation);
+  out["untilMs"] = event.untilMs;
+  out["evaluations"] = event.evaluations;
+  out["segmentsAfter"] = event.segments;
+  return out;
+}
+
+Json lifetimeToJson(const Lifetime& lifetime) {
+  return {{"id", lifetime.range.id},
+          {"start", lifetime.range.start},
+          {"end", lifetime.range.end},
+          {"fromMs", lifetime.fromMs},
+          {"sealedAtMs", lifetime.sealed ? Json(lifetime.untilMs) : Json()},
+          {"hottest", lifetime.hottest}};
+}
+
+Json trapToJson(const Trap& trap) {
+  return {{"code", trap.code}, {"title", trap.title},   {"message", trap.message},
+          {"fix", trap.fix},   {"fromMs", trap.fromMs}, {"untilMs", trap.untilMs}};
+}
+
+template <typename T>
+Json listToJson(const std::vector<T>& items, Json (*convert)(const T&)) {
+  Json out = Json::array();
+  for (const T& item : items) {
+    out.push_back(convert(item));
+  }
+  return out;
+}
+
+}  // namespace
+
+std::string detail::findingOf(const Simulation& simulation) {
+  const Totals& totals = simulation.totals;
+  const std::string course = totals.splits + totals.merges == 0
+                                 ? fmt::format("stays at {}", counted(totals.initialSegments, "segment"))
+                                 : fmt::format("runs on {} to {} with {} and {}", totals.fewestSegments,
+                                               counted(totals.mostSegments, "segment"), counted(totals.splits, "split"),
+                                               counted(totals.merges, "merge"));
+  const std::string overload = totals.overThresholdMs == 0 ? "is never over a split threshold"
+                                                           : fmt::format("is over a split threshold for {}",
+                                                                         formatDuration(totals.overThresholdMs));
+  const Event* last = simulation.eventAt(simulation.durationMs);
+  const bool disabled = last != nullptr && last->evaluation.decision.split.hold == autoscale::Hold::Disabled;
+  const std::string_view cause = disabled ? "auto split/merge is disabled" : "";
+  const std::string_view remark = simulation.traps.empty() ? cause : simulation.traps.front().title;
+  return fmt::format("Over {} the topic {}, and {}{}{}.", formatDuration(simulation.durationMs), course, overload,
+                     remark.empty() ? "" : "; ", remark);
+}
+
+std::string compare(const Simulation& first, const Simulation& second) {
+  return fmt::format("The second policy uses {}, {}, and acts {} against {}.", costAgainst(first.totals, second.totals),
+                     overloadAgainst(first.totals, second.totals),
+                     counted(second.totals.splits + second.totals.merges, "time"),
+                     withCommas(first.totals.splits + first.totals.merges));
+}
+
+Json toJson(const Simulation& simulation) {
+  const Totals& totals = simulation.totals;
+  Json out{{"finding", simulation.finding},
+           {"durationMs", simulation.durationMs},
+           {"splits", totals.splits},
+           {"merges", totals.merges},
+           {"initialSegments", totals.initialSegments},
+           {"fewestSegments", totals.fewestSegments},
+           {"mostSegments", totals.mostSegments},
+           {"finalSegments", totals.finalSegments},
+           {"segmentHours", totals.segmentHours},
+           {"overThresholdMs", totals.overThresholdMs},
+           {"hottest", totals.hottest}};
+  out["traps"] = listToJson(simulation.traps, trapToJson);
+  out["events"] = listToJson(simulation.events, eventToJson);
+  out["lifetimes"] = listToJson(simulation.lifetimes, lifetimeToJson);
+  out["samples"] = listToJson(simulation.samples, sampleToJson);
+  return out;
+}
+
+}  // namespace keyroute::simulate

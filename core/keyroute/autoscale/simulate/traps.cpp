@@ -1,0 +1,256 @@
+#include <keyroute/autoscale/simulate/detail/traps.hpp>
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <keyroute/base/escape.hpp>
+#include <keyroute/base/limits.hpp>
+#include <keyroute/base/numbers.hpp>
+
+namespace keyroute::simulate::detail {
+
+namespace {
+
+using autoscale::Action;
+using autoscale::Decision;
+using autoscale::formatRate;
+using autoscale::Hold;
+using autoscale::Reason;
+
+/// Any changing load passes through the reporting band. A shorter stay is not worth a word.
+constexpr std::int64_t kWorthTellingMs = 10 * kMinuteMs;
+
+class TrapFinder {
+ public:
+  TrapFinder(const Simulation& simulation, const Scenario& scenario, const Workload& workload)
+      : simulation_(simulation), scenario_(scenario), workload_(workload), policy_(scenario.policy.policy()) {}
+
+  std::vector<Trap> find(const BandWatch& band) && {
+    if (!scenario_.policy.valid()) {
+      invalidPolicy();
+    } else if (policy_.enabled) {
+      hotKey();
+      consumerFlapping();
+      loadFlapping();
+      ceilings();
+      mergeDepth();
+      reportingBand(band);
+      noisyWindow();
+    }
+    return std::move(traps_);
+  }
+
+ private:
+  void add(std::string_view code, const Spell& spell, std::string title, std::string message, std::string fix) {
+    traps_.push_back({code, std::move(title), std::move(message), std::move(fix), spell.fromMs, spell.untilMs});
+  }
+
+  /// The time that evaluations of this kind were in force.
+  [[nodiscard]] Spell whenever(const std::function<bool(const Decision&)>& holds) const {
+    Spell spell;
+    for (const Event& event : simulation_.events) {
+      if (holds(event.evaluation.decision)) {
+        spell.add(event.evaluation.timeMs, event.untilMs);
+      }
+    }
+    return spell;
+  }
+
+  void invalidPolicy() {
+    const policy::Violation& violation = scenario_.policy.violations.front();
+    add("policy-invalid", {.untilMs = simulation_.durationMs}, "the policy is invalid",
+        fmt::format("Auto split/merge is off at every evaluation. {}: {}", violation.message(),
+                    scenario_.policy.explain(violation)),
+        "change the field with keyroute policy set");
+  }
+
+  /// Looks at every hash value by itself, so that the key is found even if a cap stopped the splits short of it.
+  void hotKey() {
+    const Spell stuck = whenever([](const Decision& decision) { return decision.split.hold == Hold::SingleValue; });
+    const Sample& peak = *std::ranges::max_element(simulation_.samples, {}, &Sample::hottest);
+    if (peak.hottest <= 1) {
+      return;
+    }
+    std::vector<segments::Range> singles(limits::kActiveSegments);
+    for (std::uint32_t hash = 0; hash < singles.size(); ++hash) {
+      singles[hash] = {hash, static_cast<std::uint16_t>(hash), static_cast<std::uint16_t>(hash)};
+    }
+    std::vector<Rates> rates(singles.size());
+    const auto scoreOf = [this](const Rates& one) { return autoscale::scoreOf(one, policy_); };
+    for (const std::int64_t timeMs :
+         {peak.timeMs, stuck.times > 0 ? stuck.fromMs : simulation_.samples.back().timeMs}) {
+      workload_.sample(timeMs, singles, rates);
+      const auto hottest = std::ranges::max_element(rates, {}, [&](const Rates& one) { return scoreOf(one).ratio; });
+      const auto [ratio, metric] = scoreOf(*hottest);
+      double total = 0;
+      std::ranges::for_each(rates, [&total, metric = metric](const Rates& one) { total += one[metric]; });
+      // Under a vast even load every hash is over the threshold, and none is to blame.
+      if (ratio > 1 && (*hottest)[metric] > total / 1000) {
+        describeHotKey(static_cast<std::uint16_t>(hottest - rates.begin()), (*hottest)[metric], metric, stuck, timeMs);
+        return;
+      }
+    }
+  }
+
+  void describeHotKey(std::uint16_t hash, double rate, std::size_t metric, const Spell& stuck, std::int64_t timeMs) {
+    const std::string key = workload_.keyAt ? workload_.keyAt(hash) : "";
+    std::string message = fmt::format(
+        "Segment hash {}{} alone takes {}, over the split threshold of {}. No split can divide one hash value", hash,
+        key.empty() ? "" : ", which holds key " + inQuotes(key) + ",", formatRate(rate, metric),
+        formatRate(policy_.splitThresholds[metric], metric));
+    if (stuck.times > 0) {
+      message += fmt::format(
+          ". For {} every evaluation chose its one-value segment and failed, so nothing else was "
+          "split or merged",
+          formatDuration(stuck.totalMs));
+    }
+    add("hot-key", stuck.times > 0 ? stuck : Spell{timeMs, timeMs}, "no split can fix one hot key", std::move(message),
+        fmt::format("spread that key over several at the producer, or raise {} above its rate",
+                    policy::infoOf(policy::splitThreshold(metric)).name));
+  }
+
+  void consumerFlapping() {
+    Spell spell;
+    std::uint32_t consumers = 0;
+    const Event* previous = nullptr;
+    for (const Event& event : simulation_.events) {
+      if (!event.acted()) {
+        continue;
+      }
+      const autoscale::Pass& split = event.evaluation.decision.split;
+      const bool undoesMerge = previous != nullptr && previous->evaluation.decision.action == Action::Merge &&
+                               event.evaluation.decision.action == Action::Split &&
+                               split.reason == Reason::ConsumerCount &&
+                               consumersAt(previous->evaluation.timeMs) > previous->segments;
+      if (undoesMerge) {
+        spell.add(previous->evaluation.timeMs, event.evaluation.timeMs);
+        consumers = std::max(consumers, static_cast<std::uint32_t>(split.value));
+      }
+      previous = &event;
+    }
+    if (spell.times > 0) {
+      add("consumer-flapping", spell, "merges and consumer-count splits undo each other",
+          fmt::format("A merge left fewer segments than the {} and was undone by a split, {}. The merge pass "
+                      "ignores consumers",
+                      counted(consumers, "consumer"), counted(spell.times, "time")),
+          fmt::format("set minSegments to {}{}", consumers,
+                      consumers > policy_.maxSegments ? " and maxSegments to match, or run fewer consumers" : ""));
+    }
+  }
+
+  [[nodiscard]] std::uint32_t consumersAt(std::int64_t timeMs) const {
+    const auto next = std::ranges::upper_bound(scenario_.consumers, timeMs, {}, &ConsumerStep::timeMs);
+    return next == scenario_.consumers.begin() ? 0 : std::prev(next)->consumers;
+  }
+
+  /// Merges of two cold segments that were hot together from the start.
+  void loadFlapping() {
+    Spell spell;
+    for (const Event& event : simulation_.events) {
+      if (event.evaluation.decision.action != Action::Merge) {
+        continue;
+      }
+      const auto child = std::ranges::lower_bound(simulation_.lifetimes, event.evaluation.created.front().id, {},
+                                                  [](const Lifetime& lifetime) { return lifetime.range.id; });
+      if (child->sealed && child->firstLoad > 1) {
+        spell.add(child->fromMs, child->untilMs);
+      }
+    }
+    if (spell.times > 1) {
+      add("load-flapping", spell, "merged segments are hot at once",
+          fmt::format("Two cold segments merged into one that was over a split threshold and had to split again, {}",
+                      counted(spell.times, "time")),
+          "keep each merge threshold well under half of its split threshold");
+    }
+  }
+
+  void ceilings() {
+    const Spell capped = whenever([](const Decision& decision) { return decision.split.hold == Hold::MaxSegments; });
+    if (capped.times > 0) {
+      const bool hotKeyFound = !traps_.empty() && traps_.front().code == "hot-key";
+      add("capped", capped, fmt::format("maxSegments {} holds splits back", policy_.maxSegments),
+          fmt::format("For {} a split was called for, but the topic was at its cap", formatDuration(capped.totalMs)),
+          hotKeyFound ? "deal with the hot key first, since its splits use up segments" : "raise maxSegments");
+    }
+    const Spell exhausted = whenever([](const Decision& decision) {
+      return decision.split.hold == Hold::IdLimit || decision.merge.hold == Hold::IdLimit;
+    });
+    if (exhausted.times > 0) {
+      add("id-limit", exhausted, "the topic runs out of segment ids",
+          fmt::format("Ids are never reused, and the next would reach the layout's maxPartitions of {}, so the "
+                      "layout was frozen for {}",
+                      scenario_.settings.idLimit, formatDuration(exhausted.totalMs)),
+          "lengthen the cooldowns, or raise layout.maxPartitions and check with keyroute diff what that re-encodes");
+    }
+  }
+
+  void mergeDepth() {
+    const Spell spell = whenever([](const Decision& decision) { return decision.merge.hold == Hold::MergeDepth; });
+    // A depth of 0 is how merging is turned off on purpose.
+    if (spell.times > 0 && policy_.maxDagDepth > 0) {
+      const std::int64_t retentionMs = scenario_.settings.retentionMs;
+      add("merge-depth", spell, "merges stall at maxDagDepth",
+          fmt::format("For {} cold neighbours could not merge, having {} or more behind them. Depth counts every "
+                      "merge in a segment's retained history, and this run {}",
+                      formatDuration(spell.totalMs), counted(static_cast<std::uint64_t>(policy_.maxDagDepth), "merge"),
+                      retentionMs < 0 ? "keeps all of it" : "keeps " + formatDuration(retentionMs) + " of it"),
+          "raise maxDagDepth, or shorten the topic's retention so that sealed segments are pruned");
+    }
+  }
+
+  void reportingBand(const BandWatch& band) {
+    const std::string share = percent(std::min(scenario_.settings.broker.reportChangeThreshold, 1.0));
+    const auto tell = [&](const Misreport& misreport, std::string title, const std::string& effect,
+                          std::string_view field) {
+      add("reporting-band", misreport.spell, std::move(title),
+          fmt::format("{}: a record is rewritten only when a rate moves by more than {}. Segment {} was on record at "
+                      "{} while really at {}",
+                      effect, share, misreport.segment, formatRate(misreport.written, misreport.metric),
+                      formatRate(misreport.real, misreport.metric)),
+          fmt::format("allow for that margin in the {} thresholds, or lower "
+                      "scalableTopicLoadReportRateChangeThreshold",
+                      field));
+    };
+    if (band.hiddenHeat.spell.longestMs >= kWorthTellingMs) {
+      tell(band.hiddenHeat, "the reporting band hides an overload",
+           fmt::format("For {} a hot segment was not split", formatDuration(band.hiddenHeat.spell.totalMs)), "split");
+    }
+    if (band.hiddenCold.spell.longestMs >= kWorthTellingMs) {
+      tell(band.hiddenCold, "the reporting band hides cold segments",
+           fmt::format("For {} cold neighbours were not merged", formatDuration(band.hiddenCold.spell.totalMs)),
+           "merge");
+    }
+    if (band.warmMerges.spell.times > 0) {
+      tell(band.warmMerges, "the reporting band lets warm segments merge",
+           fmt::format("{} took a segment that was no longer cold", counted(band.warmMerges.spell.times, "merge")),
+           "merge");
+    }
+  }
+
+  void noisyWindow() {
+    const Spell spell = whenever([](const Decision& decision) { return decision.merge.hold == Hold::MergeWindow; });
+    if (spell.longestMs >= kWorthTellingMs && spell.longestMs / 4 > toMs(policy_.mergeWindowSeconds)) {
+      add("noisy-window", spell, "changing load keeps restarting the merge window",
+          fmt::format("Cold neighbours waited up to {} on a merge window of {}, because the window counts from the "
+                      "last written record and not from when a segment went cold",
+                      formatDuration(spell.longestMs), formatDuration(toMs(policy_.mergeWindowSeconds))),
+          "shorten mergeWindowSeconds, or raise scalableTopicLoadReportRateChangeThreshold");
+    }
+  }
+
+  const Simulation& simulation_;
+  const Scenario& scenario_;
+  const Workload& workload_;
+  policy::Policy policy_;
+  std::vector<Trap> traps_;
+};
+
+}  // namespace
+
+std::vector<Trap> findTraps(const Simulation& simulation, const Scenario& scenario, const Workload& workload,
+                            const BandWatch& band) {
+  return TrapFinder(simulation, scenario, workload).find(band);
+}
+
+}  // namespace keyroute::simulate::detail

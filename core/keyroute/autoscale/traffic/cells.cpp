@@ -1,0 +1,246 @@
+#include <keyroute/autoscale/traffic/detail/cells.hpp>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include <keyroute/base/escape.hpp>
+#include <keyroute/base/numbers.hpp>
+#include <keyroute/base/text.hpp>
+
+namespace keyroute::traffic::detail {
+
+namespace {
+
+constexpr std::string_view kDigits = "0123456789";
+
+std::string_view takeRun(std::string_view& text, std::string_view characters) {
+  const std::string_view run = text.substr(0, text.find_first_not_of(characters));
+  text.remove_prefix(run.size());
+  return run;
+}
+
+/// A cell without its spaces and apostrophes, which only group digits or set a unit apart.
+std::string squeezed(std::string_view cell) {
+  constexpr std::array<std::string_view, 5> kFillers{" ", "'", "\xc2\xa0", "\xe2\x80\xaf", "\xe2\x80\x99"};
+  std::string out;
+  while (!cell.empty()) {
+    const auto filler = std::ranges::find_if(kFillers, [&](std::string_view text) { return cell.starts_with(text); });
+    if (filler == kFillers.end()) {
+      out += cell.front();
+    }
+    cell.remove_prefix(filler == kFillers.end() ? 1 : filler->size());
+  }
+  return out;
+}
+
+/// The decimal mark that these digits show by themselves: 0 if they have no mark, and `?` for one like `1,234`.
+char decimalMarkOf(std::string_view digits) {
+  const std::size_t last = digits.find_last_of(".,");
+  if (last == std::string_view::npos) {
+    return 0;
+  }
+  const std::size_t first = digits.find_first_of(".,");
+  if (first != last && digits[first] == digits[last]) {
+    return digits[last] == '.' ? ',' : '.';
+  }
+  const bool mayGroup = first == last && digits.size() - last == 4 && last >= 1 && last <= 3 && digits[0] != '0';
+  return mayGroup ? '?' : digits[last];
+}
+
+/// The digits with a decimal point and no grouping, or empty if the groups are not threes.
+std::string plainDigits(std::string_view digits, char decimalMark) {
+  const std::size_t mark = std::min(digits.rfind(decimalMark), digits.size());
+  std::string out;
+  for (const std::string_view group : split(digits.substr(0, mark), decimalMark == '.' ? ',' : '.')) {
+    if (!out.empty() && group.size() != 3) {
+      return {};
+    }
+    out += group;
+  }
+  return mark == digits.size() ? out : out + "." + std::string(digits.substr(mark + 1));
+}
+
+/// What a suffix such as `K`, `Kops/s` or `MiB/s` multiplies by.
+std::optional<Quantity> unitOf(std::string_view suffix) {
+  constexpr std::array<std::string_view, 16> kUnits{"B/s",   "Bps", "B",   "msgs/s", "msg/s", "ops/s", "req/s", "rec/s",
+                                                    "reqps", "c/s", "ops", "mps",    "cps",   "rps",   "/s",    ""};
+  constexpr std::size_t kByteUnits = 3;
+  constexpr std::array<std::pair<std::string_view, double>, 11> kPrefixes{{{"", 1},
+                                                                           {"k", 1e3},
+                                                                           {"K", 1e3},
+                                                                           {"M", 1e6},
+                                                                           {"Mil", 1e6},
+                                                                           {"G", 1e9},
+                                                                           {"Bil", 1e9},
+                                                                           {"T", 1e12},
+                                                                           {"Ki", 0x1p10},
+                                                                           {"Mi", 0x1p20},
+                                                                           {"Gi", 0x1p30}}};
+  for (std::size_t index = 0; index < kUnits.size(); ++index) {
+    for (const auto& [prefix, factor] : kPrefixes) {
+      if (suffix.starts_with(prefix) && suffix.substr(prefix.size()) == kUnits[index]) {
+        return Quantity{factor, index < kByteUnits};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+bool meansNoValue(std::string_view text) {
+  constexpr std::array<std::string_view, 14> kBlanks{"",         "-",         "nan",          "null",  "undefined",
+                                                     "n/a",      "#n/a",      "inf",          "+inf",  "-inf",
+                                                     "infinity", "-infinity", "\xe2\x88\x9e", "nodata"};
+  return std::ranges::any_of(kBlanks, [&](std::string_view blank) { return equalsIgnoringCase(text, blank); });
+}
+
+struct DateFields {
+  std::array<int, 3> numbers{};
+  bool yearFirst = false;
+  char separator = 0;
+};
+
+/// Removes `2025-10-09`, `9.10.2025` or `10/9/2025` from the text.
+std::optional<DateFields> takeDate(std::string_view& text) {
+  DateFields date;
+  for (std::size_t index = 0; index < date.numbers.size(); ++index) {
+    const std::string_view digits = takeRun(text, kDigits);
+    const std::string_view separator = index < 2 ? takeRun(text, "-/.") : "-";
+    if (digits.empty() || digits.size() > 4 || separator.size() != 1) {
+      return std::nullopt;
+    }
+    date.numbers[index] = parseInteger<int>(digits).value_or(0);
+    if (index == 0) {
+      date.yearFirst = digits.size() == 4;
+      date.separator = separator[0];
+    }
+  }
+  return date;
+}
+
+/// Minutes east of UTC for ``, `Z`, `UTC`, `+02:00` or `-0500`.
+std::optional<int> zoneMinutes(std::string_view zone) {
+  if (zone.empty() || zone == "z" || zone == "utc" || zone == "gmt") {
+    return 0;
+  }
+  std::string digits(zone.substr(1));
+  std::erase(digits, ':');
+  const auto number = parseInteger<unsigned>(digits.size() == 2 ? digits + "00" : digits);
+  if (!number || digits.size() > 4 || (zone[0] != '+' && zone[0] != '-')) {
+    return std::nullopt;
+  }
+  return static_cast<int>(*number / 100 * 60 + *number % 100) * (zone[0] == '-' ? -1 : 1);
+}
+
+/// Seconds past midnight UTC for `T08:53:20.5+02:00`, ` 8:53 PM` or nothing.
+std::optional<double> secondsOfDay(std::string_view written) {
+  const std::string lowered = lowerCase(squeezed(written));
+  std::string_view text = lowered;
+  takeRun(text, "t,");
+  if (text.empty()) {
+    return 0;
+  }
+  const auto fields = split(takeRun(text, "0123456789:."), ':');
+  if (fields.size() < 2 || fields.size() > 3) {
+    return std::nullopt;
+  }
+  unsigned hours = parseInteger<unsigned>(fields[0]).value_or(99);
+  const unsigned minutes = parseInteger<unsigned>(fields[1]).value_or(99);
+  const double seconds = fields.size() == 3 ? parseNumber(fields[2]).value_or(99) : 0;
+  if (hours <= 12 && (text.starts_with("am") || text.starts_with("pm"))) {
+    hours = hours % 12 + (text[0] == 'p' ? 12 : 0);
+    text.remove_prefix(2);
+  }
+  const auto zone = zoneMinutes(text);
+  if (hours > 23 || minutes > 59 || seconds >= 61 || !zone) {
+    return std::nullopt;
+  }
+  return (static_cast<int>(hours * 60 + minutes) - *zone) * 60.0 + seconds;
+}
+
+std::optional<std::int64_t> calendarMs(int year, int month, int day, std::string_view timeOfDay) {
+  const std::chrono::year_month_day date{std::chrono::year(year < 100 ? year + 2000 : year),
+                                         std::chrono::month(static_cast<unsigned>(std::min(month, 13))),
+                                         std::chrono::day(static_cast<unsigned>(std::min(day, 32)))};
+  const auto seconds = secondsOfDay(timeOfDay);
+  if (!date.ok() || !seconds) {
+    return std::nullopt;
+  }
+  return epochMs(static_cast<double>(std::chrono::sys_days(date).time_since_epoch().count()) * 86400 + *seconds);
+}
+
+}  // namespace
+
+void Spelling::noteNumber(std::string_view cell) {
+  const std::string text = squeezed(cell);
+  std::string_view rest = text;
+  const char mark = decimalMarkOf(takeRun(rest, "0123456789.,"));
+  decimalPoint = decimalPoint || mark == '.';
+  decimalComma = decimalComma || mark == ',';
+}
+
+void Spelling::noteTime(std::string_view cell) {
+  if (const auto date = takeDate(cell); date && !date->yearFirst) {
+    dayFirst = dayFirst || date->numbers[0] > 12 || date->separator == '.';
+    monthFirst = monthFirst || date->numbers[1] > 12;
+  }
+}
+
+Result<Quantity> parseQuantity(std::string_view cell, const Spelling& spelling) {
+  const std::string text = squeezed(cell);
+  if (meansNoValue(text)) {
+    return Quantity{};
+  }
+  std::string_view rest = text;
+  const std::string_view sign = takeRun(rest, "+-");
+  const std::string_view digits = takeRun(rest, "0123456789.,");
+  const std::string_view exponent = takeRun(rest, "eE+-0123456789");
+  char mark = decimalMarkOf(digits);
+  if (mark == '?') {
+    if (spelling.decimalPoint == spelling.decimalComma) {
+      return fail(
+          fmt::format("{} may be a decimal or a number of thousands; export without formatting", inQuotes(cell)));
+    }
+    mark = spelling.decimalPoint ? '.' : ',';
+  }
+  const auto number = parseNumber(plainDigits(digits, mark == 0 ? '.' : mark) + std::string(exponent));
+  const auto unit = unitOf(rest);
+  if (!number || !unit || sign.size() > 1) {
+    return fail(fmt::format("{} is not a number of messages or bytes per second", inQuotes(cell)));
+  }
+  return Quantity{*number * unit->value.value_or(1) * (sign == "-" ? -1 : 1), unit->inBytes};
+}
+
+Result<std::int64_t> parseTime(std::string_view cell, const Spelling& spelling) {
+  std::optional<std::int64_t> timeMs;
+  std::string_view rest = cell;
+  if (const auto date = takeDate(rest); date && (date->yearFirst || !rest.starts_with('.'))) {
+    const auto [first, second, third] = date->numbers;
+    if (date->yearFirst) {
+      timeMs = calendarMs(first, second, third, rest);
+    } else if (spelling.dayFirst == spelling.monthFirst) {
+      return fail(fmt::format("{} may have the day or the month first; write dates as 2025-10-09", inQuotes(cell)));
+    } else {
+      timeMs = spelling.dayFirst ? calendarMs(third, second, first, rest) : calendarMs(third, first, second, rest);
+    }
+  } else if (const auto count = parseQuantity(cell, spelling); count && count->value) {
+    // 10^11 is the year 5138 in seconds, and 1973 in milliseconds.
+    timeMs = epochMs(*count->value >= 1e11 ? *count->value / 1000 : *count->value);
+  }
+  if (!timeMs) {
+    return fail(fmt::format("{} is not a time such as 2025-10-09 08:53:20 or 1760000000", inQuotes(cell)));
+  }
+  return *timeMs;
+}
+
+std::optional<std::int64_t> epochMs(double seconds) {
+  if (seconds < 0 || seconds > 9.5e10) {
+    return std::nullopt;
+  }
+  return static_cast<std::int64_t>(std::round(seconds * 1000));
+}
+
+}  // namespace keyroute::traffic::detail

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include <keyroute/base/result.hpp>
+
+/// Times and numbers as Grafana and spreadsheets write them.
+namespace keyroute::traffic::detail {
+
+/// How a file spells things. One cell often cannot tell, so every cell is noted before any is read.
+struct Spelling {
+  bool decimalPoint = false;
+  bool decimalComma = false;
+  bool dayFirst = false;
+  bool monthFirst = false;
+
+  void noteNumber(std::string_view cell);
+  void noteTime(std::string_view cell);
+};
+
+struct Quantity {
+  std::optional<double> value;  ///< Unset for a blank, NaN or an infinity.
+  bool inBytes = false;
+};
+
+/// Takes `812.5`, `1,200`, `1.2 K`, `3 MiB/s` and the like.
+[[nodiscard]] Result<Quantity> parseQuantity(std::string_view cell, const Spelling& spelling);
+
+/// Milliseconds since 1970, from a date and time or from a count of seconds or milliseconds. No zone reads as UTC.
+[[nodiscard]] Result<std::int64_t> parseTime(std::string_view cell, const Spelling& spelling);
+
+/// From seconds since 1970, if they lie before the year 5000.
+[[nodiscard]] std::optional<std::int64_t> epochMs(double seconds);
+
+}  // namespace keyroute::traffic::detail

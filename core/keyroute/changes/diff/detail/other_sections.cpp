@@ -1,0 +1,89 @@
+#include <algorithm>
+#include <map>
+#include <string>
+
+#include <fmt/format.h>
+
+#include <keyroute/changes/diff/detail/comparison.hpp>
+#include <keyroute/routing/policy/broker_settings.hpp>
+
+namespace keyroute::diff::detail {
+namespace {
+
+struct Leaf {
+  std::string value;
+  json::Node node;
+};
+
+/// Every value by its path, spelt one way, so that order and formatting make no difference.
+void flatten(json::Node node, const std::string& path, std::map<std::string, Leaf>& leaves) {
+  if (node.isObject()) {
+    for (const json::Node member : node) {
+      flatten(member, fmt::format("{}.{}", path, member.name()), leaves);
+    }
+  } else if (const auto number = node.number()) {
+    leaves[path] = {fmt::to_string(*number), node};
+  } else if (node.isSet()) {
+    leaves[path] = {json::minify(node), node};
+  }
+}
+
+void compareSection(Comparison& comparison, std::string_view name, std::string_view code, std::string_view fix) {
+  const json::Node section = comparison.after.document.root()[name];
+  std::map<std::string, Leaf> old;
+  std::map<std::string, Leaf> now;
+  flatten(comparison.before.document.root()[name], std::string(name), old);
+  flatten(section, std::string(name), now);
+  // No value is shown, since one may be secret.
+  const auto report = [&](const std::string& path, std::string_view what, json::Node node) {
+    if (Finding* finding = comparison.open(Severity::Caution, code, node)) {
+      finding->message = fmt::format("{} {}", path, what);
+      finding->fix = fix;
+    }
+  };
+  for (const auto& [path, leaf] : now) {
+    const auto was = old.extract(path);
+    if (was.empty() || was.mapped().value != leaf.value) {
+      report(path, was.empty() ? "is now set" : "changes", leaf.node);
+    }
+  }
+  for (const auto& [path, leaf] : old) {
+    report(path, "goes back to its default", section);
+  }
+}
+
+/// The filter hashes other bytes if it finds the key elsewhere, or encodes it otherwise.
+void compareProxyKeys(Comparison& comparison) {
+  const proxy::Settings& old = comparison.before.proxy;
+  const proxy::Settings& now = comparison.after.proxy;
+  const auto formatOf = [](const proxy::Settings& settings) {
+    return (settings.keyFormat != nullptr ? *settings.keyFormat : keys::allKeyFormats().front()).name;
+  };
+  const auto sameSource = [](const proxy::Source& one, const proxy::Source& other) {
+    return one.kind == other.kind && one.name == other.name && one.steps == other.steps && one.capture == other.capture;
+  };
+  const auto report = [&](std::string_view field, std::string message) {
+    const json::Node section = comparison.after.document.root()["proxy"];
+    if (Finding* finding = comparison.open(Severity::Breaking, "keys-moved", either(section[field], section))) {
+      finding->message = std::move(message);
+      finding->fix = "pause the callers until their topics are drained, unless every key keeps its bytes";
+    }
+  };
+  if (formatOf(old) != formatOf(now)) {
+    report("keyFormat", fmt::format("the filter reads keys as {} instead of {}, so it hashes other bytes",
+                                    formatOf(now), formatOf(old)));
+  }
+  if (!std::ranges::equal(old.sourcesOf(proxy::Field::Key), now.sourcesOf(proxy::Field::Key), sameSource)) {
+    report("key", "the filter looks for the key in other places of a request, so it can hash another value");
+  }
+}
+
+}  // namespace
+
+void compareOtherSections(Comparison& comparison) {
+  compareProxyKeys(comparison);
+  compareSection(comparison, "proxy", "proxy-changed", "make sure that callers send what the filter now expects");
+  compareSection(comparison, policy::kBrokerSection, "broker-changed", "try it under your load with keyroute simulate");
+}
+
+}  // namespace keyroute::diff::detail

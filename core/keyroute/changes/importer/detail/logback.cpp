@@ -1,0 +1,252 @@
+#include <algorithm>
+#include <map>
+
+#include <fmt/format.h>
+
+#include <keyroute/base/escape.hpp>
+#include <keyroute/base/secrets.hpp>
+#include <keyroute/base/text.hpp>
+#include <keyroute/changes/importer/detail/contribution.hpp>
+#include <keyroute/changes/importer/detail/logback_appenders.hpp>
+#include <keyroute/routing/mapping/topic_mapping.hpp>
+
+namespace keyroute::importer::detail {
+namespace {
+
+/// An element, and the child that Logback ends up binding to each of its properties.
+struct Bean {
+  pugi::xml_node element;
+  std::map<std::string_view, pugi::xml_node> properties;
+  std::vector<pugi::xml_node> mappings;
+
+  [[nodiscard]] pugi::xml_node operator[](std::string_view name) const {
+    const auto found = properties.find(name);
+    return found == properties.end() ? pugi::xml_node() : found->second;
+  }
+};
+
+bool isTemplate(std::string_view value) {
+  return value.find("{{") != std::string_view::npos ||
+         (value.size() > 2 && value.starts_with('@') && value.ends_with('@'));
+}
+
+bool isSettingName(std::string_view name) {
+  return !name.empty() &&
+         lowerCase(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789._-") == std::string::npos;
+}
+
+/// Fills Tabellarium's appender the way Logback does.
+class AppenderReader {
+ public:
+  explicit AppenderReader(LogbackDocument& document) : document_(document) {}
+
+  void readAppender(pugi::xml_node element) {
+    const Bean appender =
+        bind(element, {"topicMapping", "kafkaProducerProperties", "encoder", "environment", "component", "cmdbId",
+                       "debug", "sendQueueCapacity", "includeCallerData", "appender-ref", "filter"});
+    for (const std::string_view name : {"encoder", "environment", "component", "cmdbId"}) {
+      if (appender[name].empty()) {
+        document_.report(Severity::Warning, "appender-incomplete", element,
+                         fmt::format("the appender does not start without <{}>", name), "add it");
+      }
+    }
+    if (appender["topicMapping"].empty()) {
+      document_.report(Severity::Error, "appender-not-found", element, "the appender has no active <topicMapping>",
+                       "add one, or give the --profile that has it");
+      return;
+    }
+    readMapping(appender["topicMapping"]);
+    readProducerProperties(appender["kafkaProducerProperties"]);
+  }
+
+  void readMapping(pugi::xml_node element) {
+    const Bean section = bind(element, {"defaultTopic", "defaultTopicClass", "mapping"});
+    mapping::Draft draft{valueOf(section["defaultTopic"]).value_or(""), valueOf(section["defaultTopicClass"]), {}};
+    std::vector<Bean> rules;
+    for (const pugi::xml_node child : section.mappings) {
+      const Bean& rule = rules.emplace_back(bind(child, {"marker", "topic", "topicClass"}));
+      draft.rules.push_back({valueOf(rule["marker"]).value_or(""), valueOf(rule["topic"]).value_or(""),
+                             valueOf(rule["topicClass"]).value_or("")});
+    }
+    const auto created = mapping::TopicMapping::create(std::move(draft));
+    if (created) {
+      addMapping(*created, section, rules);
+      return;
+    }
+    for (const mapping::Problem& problem : created.error()) {
+      const Bean& owner = problem.rule ? rules[*problem.rule] : section;
+      const pugi::xml_node value = owner[problem.field];
+      if (!unresolved_.contains(value)) {
+        document_.report(Severity::Error, problem.code, value.empty() ? owner.element : value, problem.message,
+                         problem.fix);
+      }
+    }
+  }
+
+  std::vector<Fact> takeFacts() { return std::move(facts_); }
+
+ private:
+  Bean bind(pugi::xml_node element, std::initializer_list<std::string_view> names) {
+    Bean bean{element, {}, {}};
+    reportAttributes(element);
+    for (const pugi::xml_node child : document_.childrenOf(element)) {
+      const auto* const name =
+          std::ranges::find_if(names, [&](std::string_view known) { return isBeanProperty(child, known); });
+      if (name == names.end()) {
+        reportUnknownChild(child, names);
+      } else if (*name == "mapping") {
+        bean.mappings.push_back(child);
+      } else if (*name == "topicMapping" || *name == "encoder" || !bodyOf(child).empty()) {
+        if (const pugi::xml_node earlier = std::exchange(bean.properties[*name], child); !earlier.empty()) {
+          document_.report(
+              Severity::Warning, "element-replaced", earlier,
+              fmt::format("this <{}> is replaced by the one on line {}", *name, document_.placeOf(child).line),
+              "keep one of the two");
+        }
+      } else if (*name != "appender-ref" && *name != "filter") {
+        reportAttributes(child);
+      }
+    }
+    return bean;
+  }
+
+  void reportUnknownChild(pugi::xml_node child, std::initializer_list<std::string_view> names) {
+    if (!isElement(child, "if") && !isElement(child, "springProperty")) {
+      document_.report(Severity::Warning, "element-ignored", child,
+                       fmt::format("Logback ignores the element {} here", inQuotes(child.name())),
+                       suggestChoice(child.name(), std::span(names.begin(), names.size())));
+    }
+  }
+
+  void reportAttributes(pugi::xml_node element) {
+    for (const pugi::xml_attribute attribute : element.attributes()) {
+      const std::string_view name = attribute.name();
+      if (name != "class" && !name.starts_with("xmlns") && (name != "name" || !isElement(element, "appender"))) {
+        document_.report(
+            Severity::Warning, "attribute-ignored", element,
+            fmt::format("Logback silently ignores the attribute {} of <{}>", inQuotes(name), element.name()),
+            "write the value as an element's text instead");
+      }
+    }
+  }
+
+  std::optional<std::string> substituted(pugi::xml_node element) {
+    if (element.empty()) {
+      return std::nullopt;
+    }
+    reportAttributes(element);
+    auto result = document_.variables().substitute(bodyOf(element));
+    if (!result) {
+      unresolved_.insert(element);
+      document_.report(Severity::Error, "substitution-failed", element,
+                       fmt::format("Logback cannot substitute <{}>: {}", element.name(), result.error().message),
+                       "write each variable as ${NAME} or ${NAME:-default}");
+      return std::nullopt;
+    }
+    if (result->cut) {
+      document_.report(Severity::Warning, "text-cut", element,
+                       fmt::format("Logback silently drops all of <{}> after a stray }} or :-", element.name()),
+                       "remove it from the text, or from the variable that holds it");
+    }
+    return std::move(result->text);
+  }
+
+  std::optional<std::string> valueOf(pugi::xml_node element) {
+    auto value = substituted(element);
+    if (value && !checkResolved(*value, fmt::format("<{}>", element.name()), document_.placeOf(element))) {
+      unresolved_.insert(element);
+    }
+    return value;
+  }
+
+  bool checkResolved(std::string_view value, std::string_view what, const Place& place) {
+    if (isTemplate(value)) {
+      document_.findings().add(Severity::Warning, "template-unrendered",
+                               fmt::format("{} holds a Helm or Maven placeholder", what),
+                               "import the file as it is deployed", place);
+    }
+    const std::vector<std::string> undefined = document_.variables().undefinedIn(value);
+    for (const std::string& name : undefined) {
+      document_.findings().add(Severity::Error, "variable-undefined",
+                               fmt::format("variable {} is not defined, so Logback would silently make {} {}",
+                                           inQuotes(name), what, inQuotes(trim(value))),
+                               name.find(':') != std::string::npos
+                                   ? "Logback's default follows :- and not a lone colon"
+                                   : fmt::format("give --set {}, or define it in the file", shellWord(name + "=VALUE")),
+                               place);
+    }
+    return undefined.empty();
+  }
+
+  void addMapping(const mapping::TopicMapping& created, const Bean& section, const std::vector<Bean>& rules) {
+    const auto add = [&](Fact::Owner owner, const std::string& marker, std::vector<std::string> path,
+                         std::string_view value, pugi::xml_node element) {
+      facts_.push_back({owner, marker, std::move(path), json::quote(value), document_.placeOf(element)});
+    };
+    const mapping::Target& fallback = created.defaultTarget();
+    add(Fact::Owner::File, {}, {"topicMapping", "defaultTopic"}, fallback.topic, section["defaultTopic"]);
+    add(Fact::Owner::File, {}, {"topicMapping", "defaultTopicClass"}, mapping::className(fallback.topicClass),
+        section.element);
+    auto bean = rules.begin();
+    for (const auto& [marker, target] : created.rules()) {
+      add(Fact::Owner::Marker, marker, {"topic"}, target.topic, (*bean)["topic"]);
+      add(Fact::Owner::Marker, marker, {"topicClass"}, mapping::className(target.topicClass), (*bean++)["topicClass"]);
+    }
+  }
+
+  void readProducerProperties(pugi::xml_node element) {
+    const auto properties = parseProperties(substituted(element).value_or(""));
+    if (!properties) {
+      document_.report(Severity::Error, "properties-syntax", element, properties.error().message,
+                       "double each backslash that stands for itself");
+    } else if (properties->size() > limits::kClientSettings) {
+      document_.report(Severity::Error, "limit-exceeded", element,
+                       fmt::format("more than {} producer settings", limits::kClientSettings), {});
+    } else {
+      for (const auto& [name, value] : *properties) {
+        addProducerSetting(name, value, document_.placeOf(element, name));
+      }
+    }
+  }
+
+  /// A secret is never needed, so neither are the variables that it is made of.
+  void addProducerSetting(const std::string& name, const std::string& value, const Place& place) {
+    if (isSettingName(name) && !checkResolved(name, "a setting's name", place)) {
+      return;
+    }
+    if (!isSettingName(name) || (name.find('.') == std::string::npos && name != "acks" && name != "retries")) {
+      // Kafka's other settings all have a dot. It may be the rest of a password or a PEM key, so it is not quoted.
+      document_.findings().add(Severity::Warning, "line-ignored",
+                               "a line of the producer's properties is no setting, and is left out",
+                               "end the line before it with a backslash, if it continues that one", place);
+      return;
+    }
+    const bool secret = isSecret(name, value) || document_.variables().revealsSecret(value);
+    if (secret || checkResolved(value, name, place)) {
+      facts_.push_back(
+          {Fact::Owner::File, {}, {"producer", name}, json::quote(secret ? kSecretPlaceholder : value), place});
+    }
+  }
+
+  LogbackDocument& document_;
+  std::vector<Fact> facts_;
+  std::set<pugi::xml_node> unresolved_;  ///< Already reported, so the mapping's complaints about them add nothing.
+};
+
+}  // namespace
+
+Contribution readLogback(std::string_view text, const Options& options) {
+  LogbackDocument document(text, options);
+  AppenderReader reader(document);
+  if (const pugi::xml_node root = document.root(); isBeanProperty(root, "topicMapping")) {
+    reader.readMapping(root);
+  } else if (isElement(root, "appender")) {
+    reader.readAppender(root);
+  } else if (const pugi::xml_node appender = root.empty() ? root : chooseAppender(document, options.appender);
+             !appender.empty()) {
+    reader.readAppender(appender);
+  }
+  return {{}, reader.takeFacts(), {}, document.findings().take()};
+}
+
+}  // namespace keyroute::importer::detail

@@ -1,0 +1,181 @@
+#include <keyroute/evidence/analysis/analysis.hpp>
+
+#include <algorithm>
+#include <utility>
+
+#include <keyroute/clients/partition/placement.hpp>
+#include <keyroute/evidence/analysis/detail/conclusion.hpp>
+#include <keyroute/evidence/analysis/detail/projector.hpp>
+#include <keyroute/evidence/analysis/detail/skew.hpp>
+
+namespace keyroute::analysis {
+
+class Analysis::Work {
+ public:
+  Work(std::unique_ptr<detail::Tally> tally, dump::Summary input, Options options)
+      : tally_(std::move(tally)), options_(options) {
+    report_.input = std::move(input);
+    agenda_.then([this] { reportTotals(); });
+    agenda_.then([this] { detail::scheduleSurvey(agenda_, *tally_, options_.listedKeys, survey_, report_); });
+    agenda_.then([this] { scheduleInference(); });
+    agenda_.then([this] {
+      detail::nameProducers(inference_.evidence(), *tally_, report_);
+      settleCount();
+      settleScheme();
+    });
+    agenda_.then([this] { schedulePlacingOfKeyList(); });
+    agenda_.then([this] {
+      detail::reachVerdict(*tally_, survey_, report_);
+      report_.recordSkew = detail::measureSkew(report_, *tally_, survey_.byRecords, &Load::records);
+      report_.byteSkew = detail::measureSkew(report_, *tally_, survey_.byBytes, &Load::bytes);
+      detail::scheduleCountRanking(agenda_, hashes_, report_);
+    });
+  }
+
+  bool step() { return agenda_.step(); }
+  bool warm() { return step() || hashes_.warm(); }
+  [[nodiscard]] const Report& report() const { return report_; }
+
+  Result<Projection> project(Scheme to, std::optional<Scheme> from) {
+    if (const auto& hint = report_.keyFormatHint) {
+      return fail("the dump shows its keys decoded, so they cannot be placed as they are; give --key-format " +
+                  hint->format);
+    }
+    if (!from && !isPlaced()) {
+      if (!report_.current) {
+        return fail("the input has no partitions to move from; name a partition count and a client that hashes keys");
+      }
+      from = report_.current;
+    }
+    return checkScheme(to).and_then([&] { return checkScheme(from.value_or(to)); }).map([&] {
+      detail::Projector projector(hashes_, to, from, report_.perPartition.size());
+      for (std::size_t index = 0; index < detail::kStripes; ++index) {
+        projector.add(index, tally_->stripes[index]);
+      }
+      Projection projection = std::move(projector.projection());
+      for (const KeyCount& hot : report_.hotKeys) {
+        projection.hotKeyPartitions.push_back(partition::place(*to.partitioner, hot.key, to.partitions).partition());
+      }
+      return projection;
+    });
+  }
+
+ private:
+  /// True if the input says where its records are.
+  [[nodiscard]] bool isPlaced() const { return !tally_->partitions.empty(); }
+
+  void reportTotals() {
+    const detail::PartitionTally all = tally_->sum();
+    report_.topic = tally_->topic;
+    report_.otherTopics = tally_->otherTopics;
+    std::ranges::stable_sort(report_.otherTopics, std::greater{}, &TopicCount::records);
+    report_.total = all.load;
+    report_.hasValueSizes = tally_->hasValueSizes;
+    report_.time = all.period.range();
+    report_.nullKeys = all.nullKeys.records;
+    report_.emptyKeys = all.emptyKeys.records;
+    report_.lostKeys = tally_->lostKeys.records;
+    for (const detail::PartitionTally& partition : tally_->partitions) {
+      report_.perPartition.push_back(partition.load);
+      report_.emptyKeyPartitions += partition.emptyKeys.records > 0 ? 1 : 0;
+    }
+    // Iggy once counted partitions from 1, so there the highest may equal the count.
+    const bool mayCountFromOne = isPlaced() && tally_->partitions.front().load.records == 0;
+    const std::size_t least = std::max<std::size_t>(1, tally_->partitions.size() - (mayCountFromOne ? 1 : 0));
+    if (options_.partitions && (*options_.partitions < least || *options_.partitions > limits::kDumpPartitions)) {
+      report_.refutedPartitions = std::exchange(options_.partitions, std::nullopt);
+    }
+  }
+
+  void scheduleInference() {
+    if (isPlaced()) {
+      inference_.schedule({static_cast<std::uint32_t>(tally_->partitions.size() - 1), options_.partitions});
+    }
+  }
+
+  void settleCount() {
+    std::uint32_t inferred = 0;
+    std::uint32_t first = 0;
+    for (const Producer& producer : report_.producers) {
+      inferred = std::max(inferred, producer.partitions);
+      first = std::max(first, producer.partitioners.front()->formula.firstPartition());
+    }
+    const auto seen = static_cast<std::uint32_t>(tally_->partitions.size()) - first;
+    if (options_.partitions && *options_.partitions < seen) {
+      report_.refutedPartitions = std::exchange(options_.partitions, std::nullopt);
+    }
+    report_.partitions = options_.partitions.value_or(std::max(inferred, seen));
+    report_.partitionsAreLowerBound = !options_.partitions && inferred < seen;
+    report_.perPartition.resize(report_.partitions + first);
+  }
+
+  void settleScheme() {
+    const partition::Partitioner* partitioner = options_.partitioner;
+    if (!report_.producers.empty()) {
+      // The main hash on its newest count.
+      const Producer& main =
+          *std::ranges::find_if(report_.producers.rbegin(), report_.producers.rend(),
+                                [&](const Producer& each) { return each.hashesLike(report_.producers.front()); });
+      partitioner = std::ranges::count(main.partitioners, partitioner) > 0 ? partitioner : main.partitioners.front();
+    } else if (partitioner == nullptr && !isPlaced()) {
+      partitioner = &partition::defaultPartitioner();
+    }
+    if (const Scheme scheme{partitioner, report_.partitions}; checkScheme(scheme) && !report_.keyFormatHint) {
+      report_.current = scheme;
+    }
+  }
+
+  /// A list of keys has no partitions of its own, so it gets those of the assumed client.
+  void schedulePlacingOfKeyList() {
+    if (isPlaced() || !report_.current) {
+      return;
+    }
+    const Scheme scheme = *report_.current;
+    const auto projector = std::make_shared<detail::Projector>(hashes_, scheme, std::nullopt, 0);
+    agenda_.forEachStripe([projector](std::size_t index, detail::Stripe& stripe) { projector->add(index, stripe); });
+    agenda_.then([this, projector, scheme] {
+      report_.perPartition.clear();
+      for (const Flow& flow : projector->projection().perPartition) {
+        report_.perPartition.push_back({flow.records, flow.bytes});
+      }
+      for (std::vector<KeyCount>* list : {&survey_.byRecords, &survey_.byBytes, &report_.hotKeys}) {
+        for (KeyCount& key : *list) {
+          if (const auto home = partition::place(*scheme.partitioner, key.key, scheme.partitions).partition()) {
+            key.partitions = {{*home, key.load.records}};
+          }
+        }
+      }
+    });
+  }
+
+  std::unique_ptr<detail::Tally> tally_;
+  Options options_;
+  Report report_;
+  detail::Survey survey_;
+  detail::Agenda agenda_{*tally_};
+  detail::HashCache hashes_{*tally_};
+  detail::Inference inference_{agenda_, *tally_, hashes_};
+};
+
+Analysis::Analysis(Census census, dump::Summary input, Options options)
+    : work_(std::make_unique<Work>(std::move(census.tally_), std::move(input), options)) {}
+Analysis::~Analysis() = default;
+Analysis::Analysis(Analysis&&) noexcept = default;
+Analysis& Analysis::operator=(Analysis&&) noexcept = default;
+
+bool Analysis::step() { return work_->step(); }
+bool Analysis::warm() { return work_->warm(); }
+const Report& Analysis::report() const { return work_->report(); }
+
+const Report& Analysis::finish() {
+  while (step()) {
+  }
+  return report();
+}
+
+Result<Projection> Analysis::project(Scheme to, std::optional<Scheme> from) {
+  finish();
+  return work_->project(to, from);
+}
+
+}  // namespace keyroute::analysis

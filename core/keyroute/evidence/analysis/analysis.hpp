@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include <keyroute/base/result.hpp>
+#include <keyroute/evidence/analysis/census.hpp>
+#include <keyroute/evidence/analysis/projection.hpp>
+#include <keyroute/evidence/analysis/report.hpp>
+
+namespace keyroute::analysis {
+
+struct Options {
+  /// The topic's present count, if the user knows it. It is passed over if the dump has a partition beyond it.
+  std::optional<std::uint32_t> partitions;
+  /// The client to assume where the dump shows none. A list of keys gets `kafka-java` without it.
+  const partition::Partitioner* partitioner = nullptr;
+  /// How many hot keys and split keys the report lists.
+  std::size_t listedKeys = 100;
+};
+
+/// Works out who wrote a topic and what makes it uneven, then answers what-ifs.
+///
+///     Census census;
+///     dump::Reader reader({}, [&](auto records) { census.add(records); });
+///     // reader.feed(chunk) for each chunk, then reader.finish()
+///     Analysis analysis(std::move(census), reader.summary());
+///     std::string finding = headline(analysis.finish());
+class Analysis {
+ public:
+  /// Does no work yet.
+  explicit Analysis(Census census, dump::Summary input = {}, Options options = {});
+  ~Analysis();
+  Analysis(Analysis&&) noexcept;
+  Analysis& operator=(Analysis&&) noexcept;
+  Analysis(const Analysis&) = delete;
+  Analysis& operator=(const Analysis&) = delete;
+
+  /// Works for a few milliseconds at most. False once the report is complete.
+  bool step();
+  /// Takes every remaining step.
+  const Report& finish();
+  /// Complete once `step` has returned false. What follows needs that too.
+  [[nodiscard]] const Report& report() const;
+
+  /// One pass over the keys, which are hashed on the first use of each hash. Without `from`, records start where
+  /// the dump found them, or where `Report::current` puts them if it does not say.
+  /// Fails as `checkScheme` does, for keys that the dump is known to show decoded, and with nowhere to start from.
+  [[nodiscard]] Result<Projection> project(Scheme to, std::optional<Scheme> from = {});
+
+  /// Hashes a few more keys ahead of need, so that no later `project` has to. False once all are done.
+  bool warm();
+
+ private:
+  class Work;
+  std::unique_ptr<Work> work_;
+};
+
+}  // namespace keyroute::analysis

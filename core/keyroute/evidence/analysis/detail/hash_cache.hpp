@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include <keyroute/clients/partition/formula.hpp>
+#include <keyroute/evidence/analysis/detail/tally.hpp>
+
+namespace keyroute::analysis::detail {
+
+/// A hash that gives the same values on ASCII and has a vector kernel, or else the hash itself.
+[[nodiscard]] partition::KeyHash asciiTwin(partition::KeyHash hash);
+
+/// Each computable formula of the catalogue once, in the catalogue's order.
+[[nodiscard]] std::vector<partition::Formula> knownFormulas();
+
+/// The clients' hashes of every key, computed on first use, so that another count costs only a division.
+class HashCache {
+ public:
+  explicit HashCache(const Tally& tally) : tally_(tally) {}
+
+  /// The partition of each of a stripe's keys, or `batch::kNoPartition` for one that has no such hash.
+  [[nodiscard]] std::vector<std::uint32_t> place(std::size_t stripe, partition::Formula formula,
+                                                 std::uint32_t partitions);
+
+  /// Computes a few hashes that are not cached yet. False once all are.
+  bool warm();
+
+ private:
+  struct Hashes {
+    std::vector<std::uint32_t> values;
+    std::vector<bool> missing;  ///< Empty when no key lacks a hash.
+  };
+  struct StripeHashes {
+    std::optional<bool> isAscii;
+    std::map<partition::KeyHash, Hashes> byHash;
+  };
+
+  const Hashes& hashesOf(std::size_t stripe, partition::KeyHash hash);
+
+  const Tally& tally_;
+  std::array<StripeHashes, kStripes> stripes_;
+  std::size_t warmed_ = 0;
+};
+
+}  // namespace keyroute::analysis::detail

@@ -1,0 +1,117 @@
+#include <keyroute/evidence/analysis/detail/scaling.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+
+namespace keyroute::analysis::detail {
+namespace {
+
+/// Multiplies whole numbers by one factor, carrying each fraction on to the next so that none is lost.
+class Scaler {
+ public:
+  Scaler() = default;
+  Scaler(std::uint64_t whole, std::uint64_t sampled)
+      : factor_(sampled == 0 ? 1 : static_cast<double>(whole) / static_cast<double>(sampled)) {}
+
+  std::uint64_t scale(std::uint64_t value) {
+    carried_ += static_cast<double>(value) * factor_;
+    const double whole = std::floor(carried_);
+    carried_ -= whole;
+    return static_cast<std::uint64_t>(whole);
+  }
+  [[nodiscard]] double factor() const { return factor_; }
+
+ private:
+  double factor_ = 1;
+  double carried_ = 0.5;
+};
+
+class Scaling {
+ public:
+  explicit Scaling(const Tally& tally) {
+    for (const Stripe& stripe : tally.stripes) {
+      lots_ = std::min(lots_, stripe.sampledLots());
+      undercount_.records = std::max(undercount_.records, stripe.undercount().records);
+      undercount_.bytes = std::max(undercount_.bytes, stripe.undercount().bytes);
+    }
+    const PartitionTally all = tally.sum();
+    light_ = {all.load.records - all.nullKeys.records - tally.lostKeys.records,
+              all.load.bytes - all.nullKeys.bytes - tally.lostKeys.bytes};
+  }
+
+  void measure(const KeyView& key) {
+    const Load load = key.load();
+    const bool sampled = isSampled(key);
+    sampledKeys_ += sampled ? 1 : 0;
+    if (isHeavy(load)) {
+      light_ = {light_.records - load.records, light_.bytes - load.bytes};
+    } else if (sampled) {
+      sampledLight_ += load;
+      recordSquares_ += static_cast<double>(load.records) * static_cast<double>(load.records);
+      byteSquares_ += static_cast<double>(load.bytes) * static_cast<double>(load.bytes);
+    }
+  }
+
+  Estimate settle() {
+    keys_ = Scaler(Fingerprint::kLots, lots_);
+    records_ = Scaler(std::max(light_.records, sampledLight_.records), sampledLight_.records);
+    bytes_ = Scaler(light_.bytes, sampledLight_.bytes);
+    // Each sampled key was an independent draw, so the variance of a sum is at most that of its scaled terms.
+    const auto margin = [&](const Scaler& scaler, double squares) {
+      return static_cast<std::uint64_t>(std::ceil(3 * scaler.factor() * std::sqrt(squares)));
+    };
+    return {1 / keys_.factor(), margin(keys_, static_cast<double>(sampledKeys_)), margin(records_, recordSquares_),
+            margin(bytes_, byteSquares_), undercount_.records};
+  }
+
+  void apply(Stripe& stripe) {
+    std::vector<std::uint32_t> weights(stripe.size());
+    stripe.forEachKey([&](const KeyView& key) {
+      const bool sampled = isSampled(key);
+      weights[key.index] = sampled ? static_cast<std::uint32_t>(keys_.scale(1)) : 0;
+      if (!isHeavy(key.load())) {
+        key.forEachStay([&](Stay& stay) {
+          stay.load = sampled ? Load{records_.scale(stay.load.records), bytes_.scale(stay.load.bytes)} : Load{};
+        });
+      }
+    });
+    stripe.reweigh(weights);
+  }
+
+ private:
+  [[nodiscard]] bool isSampled(const KeyView& key) const { return key.lot < lots_; }
+
+  /// So far above what thinning can lose that the key's own count is better than an estimate.
+  [[nodiscard]] bool isHeavy(Load load) const {
+    return load.records > 4 * undercount_.records || load.bytes > 4 * undercount_.bytes;
+  }
+
+  std::uint32_t lots_ = Fingerprint::kLots;
+  Load undercount_;
+  Load light_;
+  Load sampledLight_;
+  std::uint64_t sampledKeys_ = 0;
+  double recordSquares_ = 0;
+  double byteSquares_ = 0;
+  Scaler keys_;
+  Scaler records_;
+  Scaler bytes_;
+};
+
+}  // namespace
+
+void scheduleScaling(Agenda& agenda, const Tally& tally, Report& report) {
+  if (std::ranges::all_of(tally.stripes,
+                          [](const Stripe& stripe) { return stripe.sampledLots() == Fingerprint::kLots; })) {
+    return;
+  }
+  const auto scaling = std::make_shared<Scaling>(tally);
+  agenda.forEachStripe([scaling](std::size_t, Stripe& stripe) {
+    stripe.forEachKey([&](const KeyView& key) { scaling->measure(key); });
+  });
+  agenda.then([scaling, &report] { report.estimate = scaling->settle(); });
+  agenda.forEachStripe([scaling](std::size_t, Stripe& stripe) { scaling->apply(stripe); });
+}
+
+}  // namespace keyroute::analysis::detail

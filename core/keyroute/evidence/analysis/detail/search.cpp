@@ -1,0 +1,345 @@
+#include <keyroute/evidence/analysis/detail/search.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+#include <numbers>
+#include <numeric>
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include <keyroute/base/elementary.hpp>
+#include <keyroute/base/limits.hpp>
+#include <keyroute/evidence/analysis/detail/hash_cache.hpp>
+
+namespace keyroute::analysis::detail {
+namespace {
+
+using partition::KeyHash;
+
+/// One in a million.
+constexpr double kRequiredEvidence = 6 * std::numbers::ln10;
+/// One in ten thousand rules out a divisor of the count, or a twin of the hash.
+constexpr double kRequiredCountEvidence = 4 * std::numbers::ln10;
+constexpr double kGreatestEvidence = 300;
+/// A first look at a few votes must score this much for a candidate to be tried on all of them.
+constexpr double kShortlistScore = 5;
+constexpr std::size_t kShortlistSize = 256;
+/// A dump may lack the highest partitions, so counts are tried up to here even when it shows few.
+constexpr std::uint32_t kCountsAlwaysTried = 1024;
+/// A gap that no count divides.
+constexpr std::uint32_t kNeverFits = 1;
+
+/// Minus the logarithm of the Chernoff bound on `hits` or more in `trials`, each with this chance.
+double surprise(double hits, double trials, double chance) {
+  if (hits <= trials * chance) {
+    return 0;
+  }
+  const double misses = trials - hits;
+  return (hits * logarithm(hits / (trials * chance))) +
+         (misses > 0 ? misses * logarithm(misses / (trials * (1 - chance))) : 0);
+}
+
+/// On short keys these are little more than arithmetic on the characters.
+bool isStringHash(KeyHash hash) {
+  return hash == KeyHash::JavaString || hash == KeyHash::JavaStringUnsignedBytes ||
+         hash == KeyHash::JavaStringSignedBytes;
+}
+
+/// The lowest bit of these is the parity of the key's bytes.
+bool followsParity(KeyHash hash) { return isStringHash(hash) || hash == KeyHash::Fnv1a; }
+
+/// The more partitions, the more one hit says, and the fewer votes a first look needs.
+std::size_t votesForFirstLook(std::uint32_t partitions) { return std::max<std::size_t>(128, 65'536 / partitions); }
+
+}  // namespace
+
+bool mixesPoorly(KeyHash hash, std::uint32_t partitions) {
+  return isStringHash(hash) || (followsParity(hash) && partitions == 2);
+}
+
+bool isTwinWithinChance(partition::Formula first, partition::Formula better, std::uint64_t keysBehind,
+                        std::uint32_t partitions) {
+  return first.hash != better.hash && asciiTwin(first.hash) == asciiTwin(better.hash) &&
+         static_cast<double>(keysBehind) * logarithm(partitions) < kRequiredCountEvidence;
+}
+
+Search::Search(std::vector<Vote> votes, CountBounds bounds, std::vector<Fit> accepted)
+    : votes_(std::move(votes)), bounds_(bounds), accepted_(std::move(accepted)) {
+  for (const partition::Formula formula : knownFormulas()) {
+    tables_.push_back({formula, {}, {}});
+  }
+}
+
+void Search::scan(std::size_t formula) {
+  Table& table = tables_[formula];
+  for (const Vote& vote : votes_) {
+    // A small binary number is its own string hash, which would pass off `id mod n` as a Pulsar client.
+    const bool isText = !isStringHash(table.formula.hash) || vote.key.find('\0') == std::string_view::npos;
+    const auto hash = isText ? partition::hashKey(table.formula.hash, vote.key) : std::nullopt;
+    const std::uint32_t dividend = partition::dividend(table.formula.reduction, hash.value_or(0));
+    table.hashes.push_back(hash);
+    table.gaps.push_back(hash && dividend >= vote.partition ? dividend - vote.partition : kNeverFits);
+  }
+  const std::uint32_t seen = bounds_.highestPartition + 1;
+  const std::uint32_t most = bounds_.given ? std::max(*bounds_.given, seen)
+                                           : std::clamp(2 * seen, kCountsAlwaysTried, limits::kDumpPartitions);
+  for (std::uint32_t partitions = 2; partitions <= most; ++partitions) {
+    const Candidate candidate = tryCount(formula, partitions, votesForFirstLook(partitions));
+    if (candidate.score >= kShortlistScore) {
+      shortlist_.push_back(candidate);
+    }
+  }
+  // A count beyond those shows itself only as a divisor common to all the gaps.
+  const std::uint32_t common =
+      std::reduce(table.gaps.begin(), table.gaps.end(), 0U, std::gcd<std::uint32_t, std::uint32_t>);
+  if (!bounds_.given && common > most && common <= limits::kDumpPartitions) {
+    shortlist_.push_back(tryCount(formula, common, votes_.size()));
+  }
+  std::ranges::stable_sort(shortlist_, std::greater{}, &Candidate::score);
+  shortlist_.resize(std::min(shortlist_.size(), kShortlistSize));
+}
+
+Search::Candidate Search::tryCount(std::size_t table, std::uint32_t partitions, std::size_t votes) const {
+  // Lemire, Kaser and Kurz, "Faster remainder by direct computation" (2019): divisibility by one multiplication.
+  const std::uint64_t inverse = (UINT64_MAX / partitions) + 1;
+  const std::uint32_t first = tables_[table].formula.firstPartition();
+  const std::span<const std::uint32_t> gaps = tables_[table].gaps;
+  std::uint32_t eligible = 0;
+  std::uint32_t hits = 0;
+  for (std::size_t i = 0, end = std::min(votes, gaps.size()); i < end; ++i) {
+    const auto exists = static_cast<std::uint32_t>(votes_[i].partition - first < partitions);
+    eligible += exists;
+    hits += exists & static_cast<std::uint32_t>(gaps[i] * inverse < inverse);
+  }
+  return {table, partitions, eligible, hits, surprise(hits, eligible, 1.0 / partitions)};
+}
+
+bool Search::isEligible(const Candidate& candidate, std::size_t vote) const {
+  return votes_[vote].partition - tables_[candidate.table].formula.firstPartition() < candidate.partitions;
+}
+
+bool Search::isHit(const Candidate& candidate, std::size_t vote) const {
+  return isEligible(candidate, vote) && tables_[candidate.table].gaps[vote] % candidate.partitions == 0;
+}
+
+double Search::allowanceFor(const Candidate& candidate) const {
+  // The odds are shared out over the counts: a third to the one that the dump suggests, a third evenly to those
+  // below it, and a third to those above, less and less with distance.
+  const std::uint32_t suggested = bounds_.highestPartition + 1 - tables_[candidate.table].formula.firstPartition();
+  const double beyond = static_cast<double>(candidate.partitions) - suggested;
+  double rivals = beyond > 0 ? beyond * (beyond + 1) : suggested;
+  rivals = beyond == 0 || candidate.partitions == bounds_.given ? 1 : rivals;
+  return logarithm(3 * rivals * static_cast<double>(tables_.size()));
+}
+
+double Search::evidenceFor(const Candidate& candidate) const {
+  const bool weak = mixesPoorly(tables_[candidate.table].formula.hash, candidate.partitions);
+  const double score =
+      weak ? surprise(candidate.hits, candidate.eligible, chanceOfWeakHash(candidate)) : candidate.score;
+  return score - allowanceFor(candidate);
+}
+
+/// A weak hash may favour some partitions for these keys, and then agrees more often with any writer that does too.
+double Search::chanceOfWeakHash(const Candidate& candidate) const {
+  const Table& table = tables_[candidate.table];
+  std::map<std::uint32_t, std::pair<double, double>> counts;
+  for (std::size_t i = 0; i < votes_.size(); ++i) {
+    if (const auto hash = table.hashes[i]; hash && isEligible(candidate, i)) {
+      ++counts[partition::reduce(table.formula.reduction, *hash, candidate.partitions)].first;
+      ++counts[votes_[i].partition].second;
+    }
+  }
+  // Pairs of one vote's hash with another vote's partition.
+  double agreeing = -static_cast<double>(candidate.hits);
+  for (const auto& [partition, count] : counts) {
+    agreeing += count.first * count.second;
+  }
+  const double eligible = candidate.eligible;
+  return std::max(1.0 / candidate.partitions, agreeing / std::max(1.0, eligible * (eligible - 1)));
+}
+
+/// Another writer's keys miss by any distance alike. If one other distance is as common as a hit, the candidate only
+/// shares a factor with the truth: a related count, or a hash with the same low bits.
+bool Search::standsOut(const Candidate& candidate) const {
+  const Table& table = tables_[candidate.table];
+  std::vector<std::uint32_t> byDistance(candidate.partitions);
+  for (std::size_t i = 0; i < votes_.size(); ++i) {
+    byDistance[table.gaps[i] % candidate.partitions] += table.hashes[i] && isEligible(candidate, i) ? 1 : 0;
+  }
+  const double rival = *std::max_element(byDistance.begin() + 1, byDistance.end());
+  return candidate.hits > rival + (5 * std::sqrt(rival));
+}
+
+/// A writer on 12 partitions whose choice agrees with a hash modulo 3 looks, on partitions 0 to 2, like that hash on 3.
+/// The higher partitions give it away, by agreeing as often. A topic that grew does the same, but there the hash also
+/// fits a multiple of the count.
+// NOLINTNEXTLINE(misc-no-recursion): each call at least doubles the count.
+bool Search::isShadow(const Candidate& candidate) const {
+  constexpr std::uint32_t kMostGrowth = 64;
+  const std::span<const std::uint32_t> gaps = tables_[candidate.table].gaps;
+  std::vector<std::size_t> agreeing;
+  for (std::size_t i = 0; i < votes_.size(); ++i) {
+    if (!isEligible(candidate, i) && gaps[i] % candidate.partitions == 0) {
+      agreeing.push_back(i);
+    }
+  }
+  const auto higher = static_cast<double>(votes_.size() - candidate.eligible);
+  const auto agree = static_cast<double>(agreeing.size());
+  if (surprise(agree, higher, 1.0 / candidate.partitions) < kShortlistScore ||
+      surprise(candidate.hits, candidate.eligible, (agree + std::sqrt(agree)) / higher) >= kRequiredEvidence) {
+    return false;
+  }
+  for (std::uint32_t factor = 2; factor <= kMostGrowth; ++factor) {
+    const Candidate larger{candidate.table, candidate.partitions * factor};
+    const auto reached = std::ranges::count_if(agreeing, [&](std::size_t vote) { return isEligible(larger, vote); });
+    const auto fitted = std::ranges::count_if(agreeing, [&](std::size_t vote) { return isHit(larger, vote); });
+    if (fitted >= 5 && fitted * 10 >= reached * 9) {
+      return isShadow(tryCount(larger.table, larger.partitions, votes_.size()));
+    }
+  }
+  return true;
+}
+
+/// FNV-1a and the string hashes barely mix a key's last byte, so keys that differ only there hit or miss together.
+/// A loose fit must hold with one vote for each such family.
+bool Search::holdsByPrefix(const Candidate& candidate) const {
+  const double rate = static_cast<double>(candidate.hits) / candidate.eligible;
+  if (!followsParity(tables_[candidate.table].formula.hash) || rate >= (candidate.eligible < 100 ? 0.95 : 0.6)) {
+    return true;
+  }
+  std::set<std::string_view> prefixes;
+  double hits = 0;
+  for (std::size_t i = 0; i < votes_.size(); ++i) {
+    const std::string_view key = votes_[i].key;
+    if (isEligible(candidate, i) && prefixes.insert(key.substr(0, key.size() - 1)).second) {
+      hits += isHit(candidate, i) ? 1 : 0;
+    }
+  }
+  const double score = surprise(hits, static_cast<double>(prefixes.size()), 1.0 / candidate.partitions);
+  return score - allowanceFor(candidate) >= kRequiredEvidence;
+}
+
+/// A client that shares the hash but treats its top bit another way, such as `abs(murmur2)`, fits half of the keys.
+/// A real minority fits keys with either top bit.
+bool Search::fitsBothHalves(const Candidate& candidate) const {
+  const Table& table = tables_[candidate.table];
+  // A sibling that is accepted already has taken one half for itself.
+  const auto isSibling = [&](const Fit& fit) {
+    return fit.formulas.front().hash == table.formula.hash && fit.partitions == candidate.partitions;
+  };
+  if (isStringHash(table.formula.hash) || std::ranges::any_of(accepted_, isSibling)) {
+    return true;
+  }
+  std::array<double, 2> eligible{};
+  std::array<double, 2> hits{};
+  for (std::size_t i = 0; i < votes_.size(); ++i) {
+    const std::size_t half = table.hashes[i].value_or(0) >> 31U;
+    eligible[half] += isEligible(candidate, i) ? 1 : 0;
+    hits[half] += isHit(candidate, i) ? 1 : 0;
+  }
+  const double chance = 1.0 / candidate.partitions;
+  const auto rate = [&](std::size_t half) { return hits[half] / std::max(1.0, eligible[half]); };
+  const std::size_t weak = rate(0) < rate(1) ? 0 : 1;
+  const double overall = static_cast<double>(candidate.hits) / candidate.eligible;
+  const bool lopsided = rate(weak) - chance < 0.4 * (rate(1 - weak) - chance);
+  const double imbalance = surprise(hits[1 - weak], eligible[1 - weak], overall) +
+                           surprise(eligible[weak] - hits[weak], eligible[weak], 1 - overall);
+  return !lopsided || imbalance < kShortlistScore;
+}
+
+/// Numbered keys, dealt in turn or by their number, line up with a hash that does not mix well. Where `standsOut`
+/// cannot see that, such a hash must explain most of the votes.
+bool Search::survivesWeakHashChecks(const Candidate& candidate) const {
+  const KeyHash hash = tables_[candidate.table].formula.hash;
+  const double rate = static_cast<double>(candidate.hits) / candidate.eligible;
+  if (candidate.partitions == 2) {
+    // There, FNV-1a and the string hashes are opposites, so each would explain whatever the other leaves.
+    const bool opposite = followsParity(hash) && std::ranges::any_of(accepted_, [&](const Fit& fit) {
+                            const KeyHash other = fit.formulas.front().hash;
+                            return followsParity(other) && isStringHash(other) != isStringHash(hash);
+                          });
+    const bool weak = followsParity(hash) || hash == KeyHash::Crc32 || hash == KeyHash::Crc32OfCharacterCount;
+    return !opposite && (!weak || rate >= 0.7);
+  }
+  // 31 and 10 are alike modulo 21, so on its divisors the string hash of a number follows the number.
+  return !isStringHash(hash) || 21 % candidate.partitions != 0 || rate >= 0.95;
+}
+
+std::optional<Fit> Search::best() const {
+  std::vector<Candidate> candidates;
+  for (const Candidate& listed : shortlist_) {
+    candidates.push_back(tryCount(listed.table, listed.partitions, votes_.size()));
+  }
+  std::ranges::sort(candidates, [](const Candidate& left, const Candidate& right) {
+    return std::tie(right.score, left.table, left.partitions) < std::tie(left.score, right.table, right.partitions);
+  });
+  for (const Candidate& candidate : candidates) {
+    if (candidate.score < kRequiredEvidence) {
+      break;
+    }
+    if (standsOut(candidate) && fitsBothHalves(candidate) && survivesWeakHashChecks(candidate) &&
+        evidenceFor(candidate) >= kRequiredEvidence && holdsByPrefix(candidate) && !isShadow(candidate)) {
+      return describe(candidate);
+    }
+  }
+  return std::nullopt;
+}
+
+/// Under FNV-1a and the string hashes, keys that differ only in their last byte land side by side, and count once.
+std::size_t Search::independentHits(const Candidate& candidate) const {
+  if (!followsParity(tables_[candidate.table].formula.hash)) {
+    return candidate.hits;
+  }
+  std::set<std::string_view> prefixes;
+  for (std::size_t i = 0; i < votes_.size(); ++i) {
+    if (const std::string_view key = votes_[i].key; isHit(candidate, i)) {
+      prefixes.insert(key.substr(0, key.size() - 1));
+    }
+  }
+  return prefixes.size();
+}
+
+Fit Search::describe(const Candidate& candidate) const {
+  Fit fit{
+      .partitions = candidate.partitions,
+      .evidence = static_cast<std::uint32_t>(std::min(kGreatestEvidence, evidenceFor(candidate) / std::numbers::ln10)),
+      .shareOfVotes = static_cast<double>(candidate.hits) / static_cast<double>(votes_.size())};
+  const auto votesLostBy = [&](const Candidate& other) {
+    std::uint64_t lost = 0;
+    for (std::size_t i = 0; i < votes_.size(); ++i) {
+      lost += isHit(candidate, i) && !isHit(other, i) ? 1 : 0;
+    }
+    return lost;
+  };
+  // A divisor fits too if the partitions allow it. Only the odds of every key landing so low speak against it.
+  const auto independent = static_cast<double>(independentHits(candidate));
+  for (std::uint32_t factor = 2; independent * logarithm(factor) < kRequiredCountEvidence; ++factor) {
+    const std::uint32_t divisor = candidate.partitions / factor;
+    if (divisor < 2 || candidate.partitions == bounds_.given) {
+      break;
+    }
+    if (candidate.partitions % factor == 0 && votesLostBy({candidate.table, divisor}) == 0) {
+      fit.otherCounts.insert(fit.otherCounts.begin(), std::exchange(fit.partitions, divisor));
+    }
+  }
+  for (std::size_t table = 0; table < tables_.size(); ++table) {
+    const std::uint64_t lost = votesLostBy({table, fit.partitions});
+    if (lost == 0 ||
+        (table < candidate.table &&
+         isTwinWithinChance(tables_[table].formula, tables_[candidate.table].formula, lost, fit.partitions))) {
+      fit.formulas.push_back(tables_[table].formula);
+    }
+  }
+  return fit;
+}
+
+bool Search::enoughKeys(std::uint64_t keys, std::uint32_t partitions) {
+  const auto trials = static_cast<double>(keys);
+  const double chance = 1.0 / std::max(partitions, 2U);
+  return keys >= 30 && surprise(trials * (1 + chance) / 2, trials, chance) >= 2.5 * kRequiredEvidence;
+}
+
+}  // namespace keyroute::analysis::detail

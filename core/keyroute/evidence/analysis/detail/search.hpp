@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include <keyroute/clients/partition/formula.hpp>
+
+namespace keyroute::analysis::detail {
+
+/// A key and one partition that holds it. Each key votes once, however many records it has, so that votes are
+/// independent and a hot key proves no more than any other.
+struct Vote {
+  std::string_view key;
+  std::uint32_t partition = 0;
+};
+
+/// What is known of the partition count before any hash is tried.
+struct CountBounds {
+  std::uint32_t highestPartition = 0;
+  std::optional<std::uint32_t> given;
+};
+
+/// A hash and count that the votes bear out.
+struct Fit {
+  /// All that fit the same votes, in the catalogue's order.
+  std::vector<partition::Formula> formulas;
+  std::uint32_t partitions = 0;
+  std::vector<std::uint32_t> otherCounts;
+  std::uint32_t evidence = 0;  ///< As in `Producer`.
+  double shareOfVotes = 0;
+};
+
+/// True where the partition is little more than a sum of the key's bytes.
+[[nodiscard]] bool mixesPoorly(partition::KeyHash hash, std::uint32_t partitions);
+
+/// Some hashes are twins on ASCII. A few stray keys may fit the rarer twin by chance, and are too little to rule out
+/// the one that the catalogue has first.
+[[nodiscard]] bool isTwinWithinChance(partition::Formula first, partition::Formula better, std::uint64_t keysBehind,
+                                      std::uint32_t partitions);
+
+/// Looks for the hash and count that best explain some votes.
+///
+/// A wrong hash puts a key on its recorded partition once in n, whatever the partitions' sizes. A candidate is scored
+/// by the Chernoff bound on doing as well by chance, and accepted only if that stays under one in a million after
+/// allowing for every candidate tried.
+class Search {
+ public:
+  /// The votes' keys must outlive the search. `accepted` holds the fits that explain other records already.
+  Search(std::vector<Vote> votes, CountBounds bounds, std::vector<Fit> accepted = {});
+
+  [[nodiscard]] std::size_t formulas() const { return tables_.size(); }
+  /// Tries every count with one formula, on as many votes as each count needs.
+  void scan(std::size_t formula);
+  /// After every scan.
+  [[nodiscard]] std::optional<Fit> best() const;
+
+  /// True if this many keys would have shown an even mix of two clients on this count.
+  [[nodiscard]] static bool enoughKeys(std::uint64_t keys, std::uint32_t partitions);
+
+ private:
+  /// One formula's view of the votes.
+  struct Table {
+    partition::Formula formula;
+    /// For each vote, its dividend less its partition. A count fits the vote if it divides this.
+    std::vector<std::uint32_t> gaps;
+    std::vector<std::optional<std::uint32_t>> hashes;
+  };
+  struct Candidate {
+    std::size_t table = 0;
+    std::uint32_t partitions = 0;
+    std::uint32_t eligible = 0;  ///< Votes for a partition that exists on this count.
+    std::uint32_t hits = 0;
+    double score = 0;  ///< Minus the logarithm of the chance of so many hits.
+  };
+
+  [[nodiscard]] Candidate tryCount(std::size_t table, std::uint32_t partitions, std::size_t votes) const;
+  [[nodiscard]] bool isEligible(const Candidate& candidate, std::size_t vote) const;
+  [[nodiscard]] bool isHit(const Candidate& candidate, std::size_t vote) const;
+  /// The score, less what trying so many candidates is worth.
+  [[nodiscard]] double evidenceFor(const Candidate& candidate) const;
+  [[nodiscard]] double allowanceFor(const Candidate& candidate) const;
+  [[nodiscard]] double chanceOfWeakHash(const Candidate& candidate) const;
+  [[nodiscard]] bool standsOut(const Candidate& candidate) const;
+  [[nodiscard]] bool isShadow(const Candidate& candidate) const;
+  [[nodiscard]] bool holdsByPrefix(const Candidate& candidate) const;
+  [[nodiscard]] bool fitsBothHalves(const Candidate& candidate) const;
+  [[nodiscard]] bool survivesWeakHashChecks(const Candidate& candidate) const;
+  [[nodiscard]] std::size_t independentHits(const Candidate& candidate) const;
+  [[nodiscard]] Fit describe(const Candidate& candidate) const;
+
+  std::vector<Vote> votes_;
+  CountBounds bounds_;
+  std::vector<Fit> accepted_;
+  std::vector<Table> tables_;
+  std::vector<Candidate> shortlist_;
+};
+
+}  // namespace keyroute::analysis::detail

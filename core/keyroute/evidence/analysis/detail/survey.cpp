@@ -1,0 +1,93 @@
+#include <keyroute/evidence/analysis/detail/survey.hpp>
+
+#include <algorithm>
+#include <memory>
+#include <tuple>
+
+#include <keyroute/evidence/analysis/detail/scaling.hpp>
+
+namespace keyroute::analysis::detail {
+namespace {
+
+constexpr std::size_t kSurveyedKeys = 1000;
+
+struct KeyLists {
+  HeaviestKeys byRecords;
+  HeaviestKeys byBytes;
+  HeaviestKeys split;
+};
+
+bool isSplit(const KeyView& key) { return !key.later.empty() && !key.bytes.empty(); }
+
+KeyCount countOf(const KeyView& key) {
+  KeyCount count{std::string(key.bytes), key.load(), {}};
+  key.forEachStay([&](const Stay& stay) {
+    if (stay.partition != kUnknownPartition) {
+      count.partitions.push_back({stay.partition, stay.load.records});
+    }
+  });
+  std::ranges::sort(count.partitions, [](const KeyOnPartition& left, const KeyOnPartition& right) {
+    return std::tie(right.records, left.partition) < std::tie(left.records, right.partition);
+  });
+  return count;
+}
+
+}  // namespace
+
+void HeaviestKeys::keep(const Ranked& ranked) {
+  kept_.push_back(ranked);
+  if (kept_.size() / 2 >= limit_) {
+    const auto last = kept_.begin() + static_cast<std::ptrdiff_t>(limit_ - 1);
+    std::ranges::nth_element(kept_, last, &Ranked::beats);
+    lightest_ = *last;
+    kept_.resize(limit_);
+  }
+}
+
+std::vector<KeyCount> HeaviestKeys::take() {
+  std::ranges::sort(kept_, &Ranked::beats);
+  kept_.resize(std::min(kept_.size(), limit_));
+  std::vector<KeyCount> counts(kept_.size());
+  std::ranges::transform(kept_, counts.begin(), [](const Ranked& ranked) { return countOf(ranked.key); });
+  return counts;
+}
+
+void scheduleSurvey(Agenda& agenda, const Tally& tally, std::size_t listedKeys, Survey& survey, Report& report) {
+  const auto lists = std::make_shared<KeyLists>(KeyLists{{std::max(listedKeys, kSurveyedKeys), &Load::records},
+                                                         {kSurveyedKeys, &Load::bytes},
+                                                         {listedKeys, &Load::records}});
+  // The lists come before any scaling, so that they show records that were really seen.
+  agenda.forEachStripe([lists](std::size_t, Stripe& stripe) {
+    stripe.seal();
+    stripe.forEachKey([&](const KeyView& key) {
+      const Load load = key.load();
+      lists->byRecords.offer(key, load);
+      lists->byBytes.offer(key, load);
+      if (isSplit(key)) {
+        lists->split.offer(key, load);
+      }
+    });
+  });
+  agenda.then([lists, listedKeys, &survey, &report] {
+    survey.byRecords = lists->byRecords.take();
+    survey.byBytes = lists->byBytes.take();
+    report.splitKeys = lists->split.take();
+    const auto listed = std::span(survey.byRecords).first(std::min(listedKeys, survey.byRecords.size()));
+    report.hotKeys.assign(listed.begin(), listed.end());
+  });
+  scheduleScaling(agenda, tally, report);
+  agenda.forEachStripe([&survey, &report](std::size_t, Stripe& stripe) {
+    stripe.forEachKey([&](const KeyView& key) {
+      const std::uint64_t records = key.load().records;
+      report.keys += key.weight;
+      survey.stays += key.weight * (1 + std::uint64_t{key.later.size()});
+      survey.repeatedKeys += records > key.weight ? key.weight : 0;
+      if (isSplit(key)) {
+        report.splitKeyCount += key.weight;
+        report.splitKeyRecords += records;
+      }
+    });
+  });
+}
+
+}  // namespace keyroute::analysis::detail

@@ -1,0 +1,191 @@
+#include <keyroute/evidence/dump/detail/json_cursor.hpp>
+
+#include <keyroute/base/limits.hpp>
+#include <keyroute/base/numbers.hpp>
+#include <keyroute/base/unicode.hpp>
+#include <keyroute/evidence/dump/detail/cells.hpp>
+
+namespace keyroute::dump::detail {
+namespace {
+
+constexpr std::string_view kEscapeLetters = "\"\\/bfnrt";
+constexpr std::string_view kEscapedBytes = "\"\\/\b\f\n\r\t";
+constexpr std::size_t kUnitEscapeBytes = 6;
+
+/// The UTF-16 unit of a leading `\uXXXX`.
+std::optional<std::uint16_t> escapedUnit(std::string_view text) {
+  if (text.size() < kUnitEscapeBytes || !text.starts_with("\\u")) {
+    return std::nullopt;
+  }
+  return parseInteger<std::uint16_t>(text.substr(2, 4), 16);
+}
+
+constexpr bool isSurrogateUnit(char32_t unit) { return unit >= 0xd800 && unit <= 0xdfff; }
+
+char32_t takeEscapedCodePoint(std::string_view& text) {
+  const char32_t unit = escapedUnit(text).value_or(0);
+  text.remove_prefix(kUnitEscapeBytes);
+  const char32_t second = escapedUnit(text).value_or(0);
+  if (isSurrogateUnit(unit) && unit < 0xdc00 && isSurrogateUnit(second) && second >= 0xdc00) {
+    text.remove_prefix(kUnitEscapeBytes);
+    return 0x10000 + ((unit - 0xd800) << 10U) + (second - 0xdc00);
+  }
+  return isSurrogateUnit(unit) ? 0xfffd : unit;
+}
+
+constexpr bool isJsonSpace(char character) {
+  return character == ' ' || character == '\n' || character == '\t' || character == '\r';
+}
+
+}  // namespace
+
+std::optional<JsonMember> JsonCursor::next() {
+  if (state_ != State::Open || !skipSpace()) {
+    return std::nullopt;
+  }
+  if (text_[position_] == '}') {
+    ++position_;
+    state_ = State::Closed;
+    return std::nullopt;
+  }
+  JsonValue name;
+  JsonValue value;
+  if ((!first_ && !expect(',')) || !expect('"') || !readString(name) || !expect(':') || !readValue(value)) {
+    return std::nullopt;
+  }
+  first_ = false;
+  return JsonMember{name.text, value};
+}
+
+bool JsonCursor::stop(State state) {
+  state_ = state;
+  return false;
+}
+
+bool JsonCursor::skipSpace() {
+  for (; position_ < text_.size(); ++position_) {
+    if (!isJsonSpace(text_[position_])) {
+      return true;
+    }
+    lineEnds_ += text_[position_] == '\n' ? 1 : 0;
+  }
+  return stop(State::CutShort);
+}
+
+bool JsonCursor::expect(char character) {
+  return skipSpace() && (text_[position_++] == character || stop(State::Invalid));
+}
+
+bool JsonCursor::readValue(JsonValue& value) {
+  if (!skipSpace()) {
+    return false;
+  }
+  const char first = text_[position_];
+  if (first == '"') {
+    ++position_;
+    return readString(value);
+  }
+  return first == '{' || first == '[' ? readNested(value) : readScalar(value);
+}
+
+bool JsonCursor::readString(JsonValue& value) {
+  const std::size_t start = position_;
+  std::size_t saved = 0;
+  while (true) {
+    std::size_t end = position_;
+    while (end < text_.size() && text_[end] != '"' && text_[end] != '\\' && text_[end] != '\n') {
+      ++end;
+    }
+    position_ = end;
+    if (end == text_.size() || text_[end] == '\n') {
+      return stop(end == text_.size() ? State::CutShort : State::Invalid);
+    }
+    if (text_[end] == '"') {
+      value = {JsonValue::Kind::String, text_.substr(start, end - start), end - start - saved};
+      ++position_;
+      return true;
+    }
+    if (!skipEscape(saved)) {
+      return false;
+    }
+  }
+}
+
+bool JsonCursor::skipEscape(std::size_t& saved) {
+  const std::string_view escape = text_.substr(position_);
+  if (escape.size() < 2 || (escape[1] == 'u' && escape.size() < kUnitEscapeBytes)) {
+    return stop(State::CutShort);
+  }
+  if (const auto unit = escapedUnit(escape)) {
+    const std::size_t wide = *unit < 0x800 || isSurrogateUnit(*unit) ? 2 : 3;
+    position_ += kUnitEscapeBytes;
+    saved += kUnitEscapeBytes - (*unit < 0x80 ? 1 : wide);
+    return true;
+  }
+  position_ += 2;
+  ++saved;
+  return kEscapeLetters.find(escape[1]) != std::string_view::npos || stop(State::Invalid);
+}
+
+bool JsonCursor::readScalar(JsonValue& value) {
+  const std::size_t start = position_;
+  while (position_ < text_.size() && text_[position_] != ',' && text_[position_] != '}' &&
+         !isJsonSpace(text_[position_])) {
+    ++position_;
+  }
+  if (position_ == text_.size()) {
+    return stop(State::CutShort);
+  }
+  const std::string_view text = text_.substr(start, position_ - start);
+  value = {text == "null" ? JsonValue::Kind::Null : JsonValue::Kind::Scalar, text, text.size()};
+  const bool numeric =
+      (!text.empty() && (isDigit(text.front()) || text.front() == '-')) || text == "NaN" || text == "Infinity";
+  return numeric || text == "null" || text == "true" || text == "false" || stop(State::Invalid);
+}
+
+bool JsonCursor::readNested(JsonValue& value) {
+  const std::size_t start = position_;
+  std::size_t depth = 0;
+  std::size_t solidBytes = 0;
+  do {
+    const std::uint64_t lineEndsBefore = lineEnds_;
+    if (!skipSpace()) {
+      return false;
+    }
+    const std::size_t from = position_++;
+    const char character = text_[from];
+    // A brace in the first column starts the next record, so this one was cut off. So were lines that only ever open
+    // brackets, which would otherwise each be read to the end of the input.
+    if ((character == '{' && text_[from - 1] == '\n') ||
+        (lineEnds_ > lineEndsBefore && depth > limits::kDocumentDepth)) {
+      return stop(State::Invalid);
+    }
+    if (JsonValue ignored; character == '"' && !readString(ignored)) {
+      return false;
+    }
+    depth += character == '{' || character == '[' ? 1 : 0;
+    depth -= character == '}' || character == ']' ? 1 : 0;
+    solidBytes += position_ - from;
+  } while (depth > 0);
+  value = {text_[start] == '{' ? JsonValue::Kind::Object : JsonValue::Kind::Array,
+           text_.substr(start, position_ - start), solidBytes};
+  return true;
+}
+
+std::string unescapeJson(std::string_view escaped) {
+  std::string bytes;
+  while (!escaped.empty()) {
+    const std::string_view plain = escaped.substr(0, escaped.find('\\'));
+    bytes.append(plain);
+    escaped.remove_prefix(plain.size());
+    if (escapedUnit(escaped)) {
+      appendUtf8(bytes, takeEscapedCodePoint(escaped));
+    } else if (!escaped.empty()) {
+      bytes += kEscapedBytes[kEscapeLetters.find(escaped[1])];
+      escaped.remove_prefix(2);
+    }
+  }
+  return bytes;
+}
+
+}  // namespace keyroute::dump::detail

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include <keyroute/base/result.hpp>
+#include <keyroute/evidence/dump/detail/output.hpp>
+
+namespace keyroute::dump::detail {
+
+/// Reads one syntax.
+class Parser {
+ public:
+  explicit Parser(Output& output) : output_(output) {}
+  virtual ~Parser() = default;
+  Parser(const Parser&) = delete;
+  Parser& operator=(const Parser&) = delete;
+  Parser(Parser&&) = delete;
+  Parser& operator=(Parser&&) = delete;
+
+  /// Reads whole rows from the front of `text` and returns their length. The rest comes again with more behind it.
+  /// `atEnd` says that no more will come, and then everything is taken.
+  virtual std::size_t parse(std::string_view text, bool atEnd) = 0;
+
+  /// The line on which the unread text starts.
+  [[nodiscard]] std::uint64_t line() const { return line_; }
+
+ protected:
+  [[nodiscard]] Output& output() const { return output_; }
+  void passLines(std::uint64_t count) { line_ += count; }
+
+ private:
+  Output& output_;
+  std::uint64_t line_ = 1;
+};
+
+/// Removes the first line from `text` and returns it without its LF, unless that line is still incomplete.
+[[nodiscard]] inline std::optional<std::string_view> takeWholeLine(std::string_view& text, bool atEnd) {
+  const std::size_t end = text.find('\n');
+  if (text.empty() || (end == std::string_view::npos && !atEnd)) {
+    return std::nullopt;
+  }
+  const std::string_view line = text.substr(0, end);
+  text.remove_prefix(end == std::string_view::npos ? text.size() : end + 1);
+  return line;
+}
+
+[[nodiscard]] inline std::string_view withoutReturn(std::string_view line) {
+  return line.ends_with('\r') ? line.substr(0, line.size() - 1) : line;
+}
+
+/// A file's first lines, without line ends, blank lines or tools' messages. Parsers learn a file's layout from them.
+using HeadLines = std::span<const std::string_view>;
+
+[[nodiscard]] std::unique_ptr<Parser> makeKeysParser(Output& output, bool blankLineIsKey);
+[[nodiscard]] std::unique_ptr<Parser> makeJsonParser(Output& output);
+[[nodiscard]] std::unique_ptr<Parser> makeConsoleParser(Output& output, HeadLines head);
+[[nodiscard]] Result<std::unique_ptr<Parser>> makeTableParser(Output& output, HeadLines head);
+[[nodiscard]] Result<std::unique_ptr<Parser>> makePatternParser(Output& output, std::string_view pattern);
+
+/// Each says whether a line is what its parser starts from.
+[[nodiscard]] bool startsWithConsoleLabel(std::string_view line);
+[[nodiscard]] bool isTableHeader(std::string_view line);
+
+/// True if the first JSON object in `text`, which may stop anywhere, has a key or a partition.
+[[nodiscard]] bool startsWithJsonRecord(std::string_view text);
+
+}  // namespace keyroute::dump::detail

@@ -1,0 +1,167 @@
+#include <keyroute/hosts/share/link.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+#include <fmt/format.h>
+#include <zlib.h>
+
+#include <keyroute/base/encoding.hpp>
+#include <keyroute/base/json/document.hpp>
+#include <keyroute/base/limits.hpp>
+#include <keyroute/base/numbers.hpp>
+#include <keyroute/base/secrets.hpp>
+#include <keyroute/base/text.hpp>
+#include <keyroute/routing/config/rewrite.hpp>
+
+namespace keyroute::share {
+namespace {
+
+constexpr std::string_view kLinkVersion = "v1.";
+constexpr std::string_view kDamaged = "the link is damaged or cut short: ask for it to be copied again";
+
+/// For text that cannot be parsed: any word that names a secret setting counts, and any line that looks like one.
+bool mightHoldSecret(std::string_view text) {
+  if (text.find("\\u") != std::string_view::npos) {
+    return true;
+  }
+  std::string words(text);
+  std::ranges::replace_if(
+      words, [](unsigned char byte) { return std::isalnum(byte) == 0 && byte != '.' && byte != '_' && byte != '-'; },
+      ' ');
+  return std::ranges::any_of(split(words, ' '), isSecretSetting) ||
+         std::ranges::any_of(split(text, '"'), [](std::string_view piece) { return isSecret({}, piece); });
+}
+
+Result<std::string> redactedText(const std::string& text) {
+  if (const auto document = json::Document::parse(text)) {
+    return config::withoutSecrets(*document);
+  }
+  if (mightHoldSecret(text)) {
+    return fail("the file is not valid JSON, so its secrets cannot be left out: correct it first");
+  }
+  return text;
+}
+
+Result<std::string> stateAsJson(const State& state) {
+  std::string settings;
+  for (const auto& [name, value] : state.settings) {
+    settings += fmt::format("{}{}:{}", settings.empty() ? "" : ",", json::quote(name), json::quote(value));
+  }
+  const Result<std::string> document = redactedText(state.document);
+  const Result<std::string> original = state.original ? redactedText(*state.original) : Result<std::string>();
+  if (!document || !original) {
+    return document ? original : document;
+  }
+  return fmt::format(R"({{"view":{},"settings":{{{}}},"fileName":{},"document":{},"original":{}}})",
+                     json::quote(state.view), settings, json::quote(state.fileName), json::quote(*document),
+                     state.original ? json::quote(*original) : "null");
+}
+
+Result<std::string> inflateLink(std::string_view bytes) {
+  z_stream stream{};
+  if (inflateInit(&stream) != Z_OK) {
+    return fail("there is no memory left to read the link");
+  }
+  stream.next_in = reinterpret_cast<const Bytef*>(bytes.data());
+  stream.avail_in = static_cast<uInt>(bytes.size());
+  std::string text;
+  std::array<char, 16 * limits::kKiB> buffer{};
+  int status = Z_OK;
+  while (status == Z_OK && text.size() <= limits::kShareBytes) {
+    stream.next_out = reinterpret_cast<Bytef*>(buffer.data());
+    stream.avail_out = buffer.size();
+    status = inflate(&stream, Z_NO_FLUSH);
+    text.append(buffer.data(), buffer.size() - stream.avail_out);
+  }
+  inflateEnd(&stream);
+  if (text.size() > limits::kShareBytes) {
+    return fail(fmt::format("the link holds more than the limit of {}", byteSize(limits::kShareBytes)));
+  }
+  if (status != Z_STREAM_END) {
+    return fail(std::string(kDamaged));
+  }
+  return text;
+}
+
+Result<State> stateFromJson(std::string text) {
+  const auto parsed = json::Document::parse(std::move(text));
+  const json::Node root = parsed ? parsed->root() : json::Node();
+  if (!root["document"].string()) {
+    return fail(std::string(kDamaged));
+  }
+  State state;
+  state.view = root["view"].string().value_or("");
+  state.fileName = root["fileName"].string().value_or("");
+  state.document = root["document"].string().value_or("");
+  state.original = root["original"].string();
+  if (root["settings"].isObject()) {
+    for (const json::Node setting : root["settings"]) {
+      if (const auto value = setting.string()) {
+        state.settings.emplace(setting.name(), *value);
+      }
+    }
+  }
+  return state;
+}
+
+std::string_view fragmentOf(std::string_view text) {
+  text = trim(text);
+  return text.substr(text.find('#') + 1);  // All of it when there is no `#`.
+}
+
+}  // namespace
+
+Result<std::string> encodeFragment(const State& state) {
+  const auto tooLarge = [] {
+    return fail(fmt::format("the file is too large for a link, which holds {}", byteSize(limits::kShareBytes)));
+  };
+  if (state.document.size() > limits::kShareBytes) {
+    return tooLarge();
+  }
+  Result<std::string> text = stateAsJson(state);
+  if (!text) {
+    return text;
+  }
+  if (text->size() > limits::kShareBytes) {
+    return tooLarge();
+  }
+  uLongf size = compressBound(text->size());
+  std::string packed(size, '\0');
+  if (compress(reinterpret_cast<Bytef*>(packed.data()), &size, reinterpret_cast<const Bytef*>(text->data()),
+               text->size()) != Z_OK) {
+    return fail("there is no memory left to make the link");
+  }
+  packed.resize(size);
+  return std::string(kLinkVersion) + toBase64(packed, Base64Style::UrlSafe);
+}
+
+bool looksLikeLink(std::string_view text) {
+  text = trim(text);
+  const std::string_view fragment = fragmentOf(text);
+  const std::size_t dot = fragment.find('.');
+  if (text.find_first_of(" \t\n\"") != std::string_view::npos || !fragment.starts_with('v') ||
+      dot == std::string_view::npos || !parseInteger<unsigned>(fragment.substr(1, dot - 1))) {
+    return false;
+  }
+  // Without a `#`, only zlib's header tells a link from a key such as `v1.2`.
+  return fragment.size() < text.size() || fragment.substr(dot + 1).starts_with("eJ");
+}
+
+Result<State> decodeLink(std::string_view text) {
+  const std::string_view fragment = fragmentOf(text);
+  if (!fragment.starts_with(kLinkVersion)) {
+    return fail(looksLikeLink(text) ? "the link was made by a newer keyroute" : "this is not a keyroute link");
+  }
+  if (fragment.size() > 2 * limits::kShareBytes) {
+    return fail(fmt::format("the link holds more than the limit of {}", byteSize(limits::kShareBytes)));
+  }
+  const Result<std::string> bytes = fromBase64(fragment.substr(kLinkVersion.size()));
+  if (!bytes) {
+    return fail(std::string(kDamaged));
+  }
+  return inflateLink(*bytes).and_then(stateFromJson);
+}
+
+}  // namespace keyroute::share

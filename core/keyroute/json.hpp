@@ -1,0 +1,5 @@
+#pragma once
+
+// Printing the `Json` values that the other headers return.
+
+#include <keyroute/base/json/write.hpp>

@@ -1,0 +1,5 @@
+#pragma once
+
+// The autoscale policy of a topic, resolved through its layers.
+
+#include <keyroute/routing/policy/resolve.hpp>

@@ -1,0 +1,193 @@
+#include "native/files.hpp"
+
+#include <cerrno>
+#include <csignal>
+#include <filesystem>
+#include <system_error>
+#include <thread>
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <keyroute/base/numbers.hpp>
+
+namespace keyroute::native {
+namespace {
+
+[[noreturn]] void failWithErrno(std::string_view verb, std::string_view name) {
+  throw FileError(fmt::format("cannot {} {}: {}", verb, name, std::generic_category().message(errno)));
+}
+
+int openOrFail(const std::filesystem::path& path, int flags, std::string_view verb, std::string_view name) {
+  constexpr mode_t kNewFileMode = 0666;
+  const int descriptor = ::open(path.c_str(), flags | O_CLOEXEC, kNewFileMode);  // NOLINT: POSIX's own signature.
+  if (descriptor < 0) {
+    failWithErrno(verb, name);
+  }
+  return descriptor;
+}
+
+/// Where the bytes really live, behind any symbolic link.
+std::filesystem::path realPath(const std::string& path) {
+  return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+}
+
+/// The new content under another name. Stop signals wait until it has been renamed or removed.
+class PendingFile {
+ public:
+  PendingFile(const std::filesystem::path& target, std::string name)
+      : name_(std::move(name)),
+        target_(target),
+        path_(target.parent_path() / fmt::format(".{}.keyroute-new", target.filename().string())) {
+    sigset_t stops;
+    sigemptyset(&stops);
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {
+      sigaddset(&stops, signal);
+    }
+    pthread_sigmask(SIG_BLOCK, &stops, &signalsBefore_);
+  }
+  ~PendingFile() {
+    if (descriptor_ >= 0) {
+      ::close(descriptor_);
+      ::unlink(path_.c_str());
+    }
+    pthread_sigmask(SIG_SETMASK, &signalsBefore_, nullptr);
+  }
+  PendingFile(const PendingFile&) = delete;
+  PendingFile& operator=(const PendingFile&) = delete;
+  PendingFile(PendingFile&&) = delete;
+  PendingFile& operator=(PendingFile&&) = delete;
+
+  void write(std::string_view bytes) {
+    // The name is fixed, so what a killed writer left is replaced rather than piling up.
+    ::unlink(path_.c_str());
+    descriptor_ = openOrFail(path_, O_WRONLY | O_CREAT | O_EXCL, "write", name_);
+    if (struct stat before{}; ::stat(target_.c_str(), &before) == 0) {
+      // Only root can give a file away; anyone else's copy stays their own.
+      std::ignore = ::fchown(descriptor_, before.st_uid, before.st_gid);
+      check(::fchmod(descriptor_, before.st_mode & 07777U));
+    }
+    while (!bytes.empty()) {
+      const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+      check(written);
+      bytes.remove_prefix(static_cast<std::size_t>(written));
+    }
+    check(::fsync(descriptor_));
+  }
+
+  void commit() {
+    check(::rename(path_.c_str(), target_.c_str()));
+    ::close(std::exchange(descriptor_, -1));
+    const int folder = openOrFail(target_.parent_path(), O_RDONLY | O_DIRECTORY, "write", name_);
+    const int synced = ::fsync(folder);
+    ::close(folder);
+    check(synced);
+  }
+
+ private:
+  void check(ssize_t result) const {
+    if (result < 0) {
+      failWithErrno("write", name_);
+    }
+  }
+
+  std::string name_;
+  std::filesystem::path target_;
+  std::filesystem::path path_;
+  sigset_t signalsBefore_{};
+  int descriptor_ = -1;
+};
+
+}  // namespace
+
+std::string inputName(const std::string& path) { return path == "-" ? "standard input" : path; }
+
+Input::Input(const std::string& path)
+    : name_(inputName(path)),
+      descriptor_(path == "-" ? STDIN_FILENO : openOrFail(path, O_RDONLY, "read", name_)),
+      buffer_(256 * limits::kKiB) {
+  if (struct stat status{}; ::fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode)) {
+    size_ = static_cast<std::uint64_t>(status.st_size);
+  }
+}
+
+Input::~Input() {
+  if (descriptor_ != STDIN_FILENO) {
+    ::close(descriptor_);
+  }
+}
+
+std::string_view Input::read() {
+  for (;;) {
+    if (const ssize_t count = ::read(descriptor_, buffer_.data(), buffer_.size()); count >= 0) {
+      return {buffer_.data(), static_cast<std::size_t>(count)};
+    }
+    if (errno != EINTR) {
+      failWithErrno("read", name_);
+    }
+  }
+}
+
+std::string readWhole(const std::string& path, std::size_t limit) {
+  Input input(path);
+  const auto checkSize = [&](std::uint64_t size) {
+    if (size > limit) {
+      throw FileError(fmt::format("{} is larger than the limit of {}", input.name(), byteSize(limit)));
+    }
+  };
+  checkSize(input.size().value_or(0));
+  std::string bytes;
+  bytes.reserve(static_cast<std::size_t>(input.size().value_or(0)));
+  for (std::string_view chunk = input.read(); !chunk.empty(); chunk = input.read()) {
+    checkSize(bytes.size() + chunk.size());
+    bytes += chunk;
+  }
+  return bytes;
+}
+
+std::optional<std::string> readIfPresent(const std::string& path) {
+  if (::access(path.c_str(), F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR)) {
+    return std::nullopt;
+  }
+  return readWhole(path);
+}
+
+void writeAtomically(const std::string& path, std::string_view bytes) {
+  if (path == "-") {
+    throw FileError("cannot write back to standard input; name a file");
+  }
+  const std::filesystem::path target = realPath(path);
+  if (std::filesystem::exists(target) && !std::filesystem::is_regular_file(target)) {
+    throw FileError(fmt::format("cannot write {}: it is not a regular file", path));
+  }
+  // A rename would get around a read-only file.
+  if (::access(target.c_str(), W_OK) != 0 && errno != ENOENT) {
+    failWithErrno("write", path);
+  }
+  PendingFile pending(target, path);
+  pending.write(bytes);
+  pending.commit();
+}
+
+WriteLock::WriteLock(const std::string& path, std::optional<std::chrono::milliseconds> patience)
+    : descriptor_(openOrFail(realPath(path).parent_path(), O_RDONLY | O_DIRECTORY, "lock the folder of", path)) {
+  const auto start = std::chrono::steady_clock::now();
+  while (::flock(descriptor_, patience ? LOCK_EX | LOCK_NB : LOCK_EX) != 0) {
+    if (errno != EINTR && errno != EWOULDBLOCK) {
+      ::close(descriptor_);
+      failWithErrno("lock the folder of", path);
+    }
+    if (patience && std::chrono::steady_clock::now() - start >= *patience) {
+      return;
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  held_ = true;
+}
+
+WriteLock::~WriteLock() { ::close(descriptor_); }
+
+}  // namespace keyroute::native

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <keyroute/base/limits.hpp>
+
+/// Files, for the command and the explorer. All of these throw a `FileError` that names the file and the cause. `-` is
+/// standard input.
+namespace keyroute::native {
+
+class FileError : public std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// The path, or `standard input`.
+[[nodiscard]] std::string inputName(const std::string& path);
+
+/// A file or a pipe, read in chunks.
+class Input {
+ public:
+  explicit Input(const std::string& path);
+  ~Input();
+  Input(const Input&) = delete;
+  Input& operator=(const Input&) = delete;
+  Input(Input&&) = delete;
+  Input& operator=(Input&&) = delete;
+
+  /// Empty at the end. Valid until the next call.
+  [[nodiscard]] std::string_view read();
+  /// Known for a regular file.
+  [[nodiscard]] std::optional<std::uint64_t> size() const { return size_; }
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+
+ private:
+  std::string name_;
+  int descriptor_;
+  std::optional<std::uint64_t> size_;
+  std::vector<char> buffer_;
+};
+
+/// Refuses input above the limit without reading the rest.
+[[nodiscard]] std::string readWhole(const std::string& path, std::size_t limit = limits::kDocumentBytes);
+
+/// Nothing when there is no such file.
+[[nodiscard]] std::optional<std::string> readIfPresent(const std::string& path);
+
+/// On return the new content is on disk. A reader, a crash, a full disk or Ctrl-C sees the old file or the new one,
+/// never a part. Keeps the permissions, and writes through a symbolic link.
+void writeAtomically(const std::string& path, std::string_view bytes);
+
+/// Held by each keyroute writer from reading a file to writing it back, so that none loses another's change.
+/// It locks the folder, which outlives the file's replacement and covers the state file too.
+class WriteLock {
+ public:
+  /// Waits as long as it takes, or gives up after `patience`: see `held`.
+  explicit WriteLock(const std::string& path, std::optional<std::chrono::milliseconds> patience = {});
+  ~WriteLock();
+  WriteLock(const WriteLock&) = delete;
+  WriteLock& operator=(const WriteLock&) = delete;
+  WriteLock(WriteLock&&) = delete;
+  WriteLock& operator=(WriteLock&&) = delete;
+
+  [[nodiscard]] bool held() const { return held_; }
+
+ private:
+  int descriptor_;
+  bool held_ = false;
+};
+
+}  // namespace keyroute::native
