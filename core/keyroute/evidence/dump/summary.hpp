@@ -27,6 +27,7 @@ struct Summary {
   std::uint64_t doubtfulNulls = 0;
   /// Remarks on how the file was read: a title that was passed over, a stream that stops short.
   Findings remarks;
+  std::uint64_t abortedRecords = 0;  ///< Of aborted transactions. They reach no sink, and are in no other figure.
 };
 
 /// Everything that the user should hear about the reading. Empty for a clean dump.
