@@ -47,7 +47,10 @@ function(keyroute_sources target)
     target_sources(${target} PRIVATE "${source}")
     set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${group}")
   endforeach()
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${KEYROUTE_UNITY} UNITY_BUILD_MODE GROUP)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  if(KEYROUTE_UNITY)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON)
+  endif()
 
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/core" "${PROJECT_SOURCE_DIR}")
   # Fused multiply-add would make native results differ from WebAssembly's.
