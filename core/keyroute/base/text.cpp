@@ -80,6 +80,12 @@ std::pair<std::string_view, std::string_view> splitOnce(std::string_view text, c
   return {first, text.substr(std::min(text.size(), first.size() + 1))};
 }
 
+std::string_view takeRun(std::string_view& text, std::string_view characters) {
+  const std::string_view run = text.substr(0, text.find_first_not_of(characters));
+  text.remove_prefix(run.size());
+  return run;
+}
+
 std::string_view takeLine(std::string_view& text) {
   std::string_view line = text.substr(0, text.find('\n'));
   text.remove_prefix(std::min(text.size(), line.size() + 1));

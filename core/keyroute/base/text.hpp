@@ -23,6 +23,11 @@ namespace keyroute {
 /// What comes before the first separator, and what comes after it. Without one, the second part is empty.
 [[nodiscard]] std::pair<std::string_view, std::string_view> splitOnce(std::string_view text, char separator);
 
+inline constexpr std::string_view kDecimalDigits = "0123456789";
+
+/// Removes from the front of `text` as many of `characters` as stand there, and returns them.
+std::string_view takeRun(std::string_view& text, std::string_view characters);
+
 /// Removes the first line from `text` and returns it without its LF or CRLF.
 std::string_view takeLine(std::string_view& text);
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -14,14 +13,6 @@
 namespace keyroute::traffic::detail {
 
 namespace {
-
-constexpr std::string_view kDigits = "0123456789";
-
-std::string_view takeRun(std::string_view& text, std::string_view characters) {
-  const std::string_view run = text.substr(0, text.find_first_not_of(characters));
-  text.remove_prefix(run.size());
-  return run;
-}
 
 /// A cell without its spaces and apostrophes, which only group digits or set a unit apart.
 std::string squeezed(std::string_view cell) {
@@ -97,81 +88,6 @@ bool meansNoValue(std::string_view text) {
   return std::ranges::any_of(kBlanks, [&](std::string_view blank) { return equalsIgnoringCase(text, blank); });
 }
 
-struct DateFields {
-  std::array<int, 3> numbers{};
-  bool yearFirst = false;
-  char separator = 0;
-};
-
-/// Removes `2025-10-09`, `9.10.2025` or `10/9/2025` from the text.
-std::optional<DateFields> takeDate(std::string_view& text) {
-  DateFields date;
-  for (std::size_t index = 0; index < date.numbers.size(); ++index) {
-    const std::string_view digits = takeRun(text, kDigits);
-    const std::string_view separator = index < 2 ? takeRun(text, "-/.") : "-";
-    if (digits.empty() || digits.size() > 4 || separator.size() != 1) {
-      return std::nullopt;
-    }
-    date.numbers[index] = parseInteger<int>(digits).value_or(0);
-    if (index == 0) {
-      date.yearFirst = digits.size() == 4;
-      date.separator = separator[0];
-    }
-  }
-  return date;
-}
-
-/// Minutes east of UTC for ``, `Z`, `UTC`, `+02:00` or `-0500`.
-std::optional<int> zoneMinutes(std::string_view zone) {
-  if (zone.empty() || zone == "z" || zone == "utc" || zone == "gmt") {
-    return 0;
-  }
-  std::string digits(zone.substr(1));
-  std::erase(digits, ':');
-  const auto number = parseInteger<unsigned>(digits.size() == 2 ? digits + "00" : digits);
-  if (!number || digits.size() > 4 || (zone[0] != '+' && zone[0] != '-')) {
-    return std::nullopt;
-  }
-  return static_cast<int>(*number / 100 * 60 + *number % 100) * (zone[0] == '-' ? -1 : 1);
-}
-
-/// Seconds past midnight UTC for `T08:53:20.5+02:00`, ` 8:53 PM` or nothing.
-std::optional<double> secondsOfDay(std::string_view written) {
-  const std::string lowered = lowerCase(squeezed(written));
-  std::string_view text = lowered;
-  takeRun(text, "t,");
-  if (text.empty()) {
-    return 0;
-  }
-  const auto fields = split(takeRun(text, "0123456789:."), ':');
-  if (fields.size() < 2 || fields.size() > 3) {
-    return std::nullopt;
-  }
-  unsigned hours = parseInteger<unsigned>(fields[0]).value_or(99);
-  const unsigned minutes = parseInteger<unsigned>(fields[1]).value_or(99);
-  const double seconds = fields.size() == 3 ? parseNumber(fields[2]).value_or(99) : 0;
-  if (hours <= 12 && (text.starts_with("am") || text.starts_with("pm"))) {
-    hours = hours % 12 + (text[0] == 'p' ? 12 : 0);
-    text.remove_prefix(2);
-  }
-  const auto zone = zoneMinutes(text);
-  if (hours > 23 || minutes > 59 || seconds >= 61 || !zone) {
-    return std::nullopt;
-  }
-  return (static_cast<int>(hours * 60 + minutes) - *zone) * 60.0 + seconds;
-}
-
-std::optional<std::int64_t> calendarMs(int year, int month, int day, std::string_view timeOfDay) {
-  const std::chrono::year_month_day date{std::chrono::year(year < 100 ? year + 2000 : year),
-                                         std::chrono::month(static_cast<unsigned>(std::min(month, 13))),
-                                         std::chrono::day(static_cast<unsigned>(std::min(day, 32)))};
-  const auto seconds = secondsOfDay(timeOfDay);
-  if (!date.ok() || !seconds) {
-    return std::nullopt;
-  }
-  return epochMs(static_cast<double>(std::chrono::sys_days(date).time_since_epoch().count()) * 86400 + *seconds);
-}
-
 }  // namespace
 
 void Spelling::noteNumber(std::string_view cell) {
@@ -180,13 +96,6 @@ void Spelling::noteNumber(std::string_view cell) {
   const char mark = decimalMarkOf(takeRun(rest, "0123456789.,"));
   decimalPoint = decimalPoint || mark == '.';
   decimalComma = decimalComma || mark == ',';
-}
-
-void Spelling::noteTime(std::string_view cell) {
-  if (const auto date = takeDate(cell); date && !date->yearFirst) {
-    dayFirst = dayFirst || date->numbers[0] > 12 || date->separator == '.';
-    monthFirst = monthFirst || date->numbers[1] > 12;
-  }
 }
 
 Result<Quantity> parseQuantity(std::string_view cell, const Spelling& spelling) {
@@ -215,22 +124,15 @@ Result<Quantity> parseQuantity(std::string_view cell, const Spelling& spelling) 
 }
 
 Result<std::int64_t> parseTime(std::string_view cell, const Spelling& spelling) {
-  std::optional<std::int64_t> timeMs;
-  std::string_view rest = cell;
-  if (const auto date = takeDate(rest); date && (date->yearFirst || !rest.starts_with('.'))) {
-    const auto [first, second, third] = date->numbers;
-    if (date->yearFirst) {
-      timeMs = calendarMs(first, second, third, rest);
-    } else if (spelling.dayFirst == spelling.monthFirst) {
-      return fail(fmt::format("{} may have the day or the month first; write dates as 2025-10-09", inQuotes(cell)));
-    } else {
-      timeMs = spelling.dayFirst ? calendarMs(third, second, first, rest) : calendarMs(third, first, second, rest);
-    }
-  } else if (const auto count = parseQuantity(cell, spelling); count && count->value) {
+  if (spelling.dates.leavesInDoubt(cell)) {
+    return fail(fmt::format("{} may have the day or the month first; write dates as 2025-10-09", inQuotes(cell)));
+  }
+  std::optional<std::int64_t> timeMs = parseDate(cell, spelling.dates);
+  if (const auto count = timeMs ? Quantity{} : parseQuantity(cell, spelling); count && count->value) {
     // 10^11 is the year 5138 in seconds, and 1973 in milliseconds.
     timeMs = epochMs(*count->value >= 1e11 ? *count->value / 1000 : *count->value);
   }
-  if (!timeMs) {
+  if (!timeMs || !epochMs(static_cast<double>(*timeMs) / 1000)) {
     return fail(fmt::format("{} is not a time such as 2025-10-09 08:53:20 or 1760000000", inQuotes(cell)));
   }
   return *timeMs;

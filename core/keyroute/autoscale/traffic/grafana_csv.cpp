@@ -6,6 +6,7 @@
 
 #include <keyroute/autoscale/traffic/detail/cells.hpp>
 #include <keyroute/autoscale/traffic/detail/readers.hpp>
+#include <keyroute/base/csv.hpp>
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/limits.hpp>
 #include <keyroute/base/numbers.hpp>
@@ -17,73 +18,42 @@ namespace {
 
 using CsvCells = std::vector<std::string>;
 
-/// Walks the rows of RFC 4180 text, passing over blank ones. A copy resumes from the same place.
+/// Walks the rows that are not blank, with cells trimmed and blank ones at the end dropped. A copy resumes from the
+/// same place.
 class CsvRows {
  public:
-  CsvRows(std::string_view text, char delimiter) : text_(text), delimiter_(delimiter) {}
+  CsvRows(std::string_view text, char delimiter) : text_(text), dialect_{.delimiter = {delimiter}, .padded = true} {}
 
   bool next(CsvCells& cells) {
-    while (!text_.empty()) {
-      line_ = nextLine_;
-      takeRow(cells);
-      if (!cells.empty()) {
-        return true;
+    for (cells.clear(); cells.empty() && !text_.empty();) {
+      const char* const start = text_.data();
+      takeCsvRow(text_, true, dialect_, written_);
+      line_ = std::exchange(nextLine_, nextLine_ + std::count(start, text_.data(), '\n'));
+      for (const CsvCell& cell : written_) {
+        cells.emplace_back(trim(cell.unescaped()));
+      }
+      while (!cells.empty() && cells.back().empty()) {
+        cells.pop_back();
       }
     }
-    return false;
+    return !cells.empty();
   }
-  [[nodiscard]] std::size_t line() const { return line_; }
-  [[nodiscard]] char delimiter() const { return delimiter_; }
+  [[nodiscard]] std::ptrdiff_t line() const { return line_; }
+  [[nodiscard]] char delimiter() const { return dialect_.delimiter.front(); }
 
  private:
-  char take() {
-    const char character = text_.front();
-    text_.remove_prefix(1);
-    const bool endsLine = character == '\n' || (character == '\r' && !text_.starts_with('\n'));
-    nextLine_ += endsLine ? 1 : 0;
-    return endsLine ? '\n' : character;
-  }
-
-  /// Blank cells at the end are dropped. Reading stops short in a row that is too wide to be used anyway.
-  void takeRow(CsvCells& cells) {
-    cells.clear();
-    char stop = delimiter_;
-    while (stop == delimiter_ && cells.size() <= limits::kMetricSeries + 1) {
-      stop = takeCell(cells.emplace_back());
-    }
-    while (!cells.empty() && cells.back().empty()) {
-      cells.pop_back();
-    }
-  }
-
-  /// Gives the character that ended the cell.
-  char takeCell(std::string& cell) {
-    text_.remove_prefix(std::min(text_.find_first_not_of(' '), text_.size()));
-    bool quoted = text_.starts_with('"');
-    text_.remove_prefix(quoted ? 1 : 0);
-    char stop = '\n';
-    while (!text_.empty()) {
-      const char character = take();
-      if (!quoted && (character == delimiter_ || character == '\n')) {
-        stop = character;
-        break;
-      }
-      if (quoted && character == '"') {
-        quoted = text_.starts_with('"');
-        cell.append(quoted ? 1 : 0, quoted ? take() : '"');
-      } else {
-        cell += character;
-      }
-    }
-    cell = std::string(trim(cell));
-    return stop;
-  }
-
   std::string_view text_;
-  char delimiter_;
-  std::size_t line_ = 0;
-  std::size_t nextLine_ = 1;
+  CsvDialect dialect_;
+  std::vector<CsvCell> written_;
+  std::ptrdiff_t line_ = 0;
+  std::ptrdiff_t nextLine_ = 1;
 };
+
+/// Excel for Mac can still end lines with CR alone.
+std::string withLineFeeds(std::string text) {
+  std::ranges::replace(text, '\r', text.find('\n') == std::string::npos ? '\n' : '\r');
+  return text;
+}
 
 std::optional<std::size_t> columnNamed(const CsvCells& header, std::initializer_list<std::string_view> names) {
   for (const std::string_view name : names) {
@@ -135,7 +105,7 @@ Result<Spelling> surveyTable(CsvTable table) {
     }
     for (std::size_t column = 0; column < cells.size(); ++column) {
       if (column == table.timeColumn) {
-        spelling.noteTime(cells[column]);
+        spelling.dates.note(cells[column]);
       } else if (table.holdsValues(column)) {
         spelling.noteNumber(cells[column]);
       }
@@ -215,12 +185,13 @@ class TableReader {
 }  // namespace
 
 bool hasGrafanaHeader(std::string_view text) {
-  const auto table = findTable(text);
+  const auto table = findTable(withLineFeeds(std::string(text)));
   // The message exports of Kafka consoles have a timestamp column too.
   return table && !columnNamed(table->header, {"key", "offset"});
 }
 
-Result<Export> readGrafanaCsv(std::string_view text) {
+Result<Export> readGrafanaCsv(std::string text) {
+  text = withLineFeeds(std::move(text));
   auto table = findTable(text);
   if (!table) {
     return fail("this is neither a Prometheus response nor a CSV whose header has a Time column and a series");

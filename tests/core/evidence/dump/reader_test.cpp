@@ -150,6 +150,11 @@ TEST_CASE("times are read in each spelling") {
         "/1760000000000/-@2 /1760000000000/-@3 /-/-@4");
 }
 
+TEST_CASE("a dump takes the times that a metric takes") {
+  CHECK(readDump("key,timestamp\na,2025-10-09 08:00\nb,2025/10/09 8:53:20 AM\nc,2025-10-09 12:00 am\n").details ==
+        "/1759996800000/-@2 /1760000000000/-@3 /1759968000000/-@4");
+}
+
 TEST_CASE("a key that the export damaged is marked, with the command that keeps it") {
   for (const std::string_view text : {
            R"({"topic":"t","key":"\u0000\ufffd","partition":1})"sv,

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 
+#include <keyroute/base/date.hpp>
 #include <keyroute/base/result.hpp>
 
 /// Times and numbers as Grafana and spreadsheets write them.
@@ -13,11 +14,9 @@ namespace keyroute::traffic::detail {
 struct Spelling {
   bool decimalPoint = false;
   bool decimalComma = false;
-  bool dayFirst = false;
-  bool monthFirst = false;
+  DateOrder dates;
 
   void noteNumber(std::string_view cell);
-  void noteTime(std::string_view cell);
 };
 
 struct Quantity {

@@ -9,7 +9,7 @@
 namespace keyroute::traffic::detail {
 
 [[nodiscard]] Result<Export> readPrometheus(std::string text);
-[[nodiscard]] Result<Export> readGrafanaCsv(std::string_view text);
+[[nodiscard]] Result<Export> readGrafanaCsv(std::string text);
 [[nodiscard]] bool hasGrafanaHeader(std::string_view text);
 
 /// A series without points, with all that its name tells. Names that differ only in digits are one family.

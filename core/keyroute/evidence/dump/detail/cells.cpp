@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <limits>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include <keyroute/base/date.hpp>
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/limits.hpp>
 #include <keyroute/base/numbers.hpp>
@@ -57,60 +57,6 @@ std::optional<std::uint32_t> readCount(std::string_view text) {
   }
   const std::int64_t whole = wholeNumber(parseNumber(text).value_or(-1)).value_or(-1);
   return std::in_range<std::uint32_t>(whole) ? std::optional(static_cast<std::uint32_t>(whole)) : std::nullopt;
-}
-
-/// The digits after a decimal point, as thousandths.
-int thousandths(std::string_view digits) {
-  int value = 0;
-  for (std::size_t i = 0; i < 3; ++i) {
-    value = (value * 10) + (i < digits.size() ? digits[i] - '0' : 0);
-  }
-  return value;
-}
-
-/// `Z`, `UTC`, `+02`, `+0200`, `+02:00` or nothing.
-std::optional<std::chrono::minutes> zoneOffset(std::string_view zone) {
-  if (zone.empty() || zone == "Z" || zone == "UTC") {
-    return std::chrono::minutes(0);
-  }
-  if (zone.size() < 3 || (zone.front() != '+' && zone.front() != '-')) {
-    return std::nullopt;
-  }
-  const auto hours = parseInteger<std::uint8_t>(zone.substr(1, 2));
-  const auto minutes = parseInteger<std::uint8_t>(zone.size() == 3 ? "0" : zone.substr(zone[3] == ':' ? 4 : 3));
-  if (!hours || !minutes) {
-    return std::nullopt;
-  }
-  return std::chrono::minutes(((*hours * 60) + *minutes) * (zone.front() == '-' ? -1 : 1));
-}
-
-std::optional<std::int64_t> readIsoTime(std::string_view text) {
-  constexpr std::string_view kShape = "0000-00-00T00:00:00";
-  const auto fits = [](char shape, char seen) {
-    return shape == '0' ? isDigit(seen) : seen == shape || (shape == 'T' && seen == ' ');
-  };
-  if (!std::ranges::equal(kShape, text.substr(0, kShape.size()), fits)) {
-    return std::nullopt;
-  }
-  const auto number = [&](std::size_t from, std::size_t size) {
-    return parseInteger<std::uint16_t>(text.substr(from, size)).value_or(0);
-  };
-  if (number(11, 2) > 24 || number(14, 2) > 59 || number(17, 2) > 60) {
-    return std::nullopt;
-  }
-  const auto date = std::chrono::year(number(0, 4)) / number(5, 2) / number(8, 2);
-  auto clock = std::chrono::milliseconds(((((number(11, 2) * 60) + number(14, 2)) * 60) + number(17, 2)) * 1000);
-  text.remove_prefix(kShape.size());
-  if (text.starts_with('.')) {
-    const std::size_t digits = leadingDigits(text.substr(1));
-    clock += std::chrono::milliseconds(thousandths(text.substr(1, digits)));
-    text.remove_prefix(1 + digits);
-  }
-  const auto offset = zoneOffset(trim(text));
-  if (!offset || !date.ok()) {
-    return std::nullopt;
-  }
-  return (std::chrono::sys_days(date).time_since_epoch() + clock - *offset).count();
 }
 
 std::optional<std::int64_t> readEpochTime(std::string_view text) {
@@ -185,7 +131,8 @@ std::optional<std::uint32_t> readSize(std::string_view text) {
 
 std::optional<std::int64_t> readTime(std::string_view text) {
   text = trim(text);
-  const auto time = text.size() > 4 && text[4] == '-' ? readIsoTime(text) : readEpochTime(text);
+  auto time = readEpochTime(text);
+  time = time ? time : parseDate(text);
   return time && *time >= 0 && *time <= kLatestTimeMs ? time : std::nullopt;
 }
 

@@ -30,6 +30,7 @@ enum class Column : std::uint8_t {
   ValueSize,
   Headers,
 };
+inline constexpr std::size_t kColumns = static_cast<std::size_t>(Column::Headers) + 1;
 
 /// Ignores case, spaces and punctuation, so `partitionID` and `Partition id` are one name.
 [[nodiscard]] Column columnNamed(std::string_view name);
@@ -53,7 +54,7 @@ enum class Column : std::uint8_t {
 /// A byte count, where -1 stands for null and reads as 0.
 [[nodiscard]] std::optional<std::uint32_t> readSize(std::string_view text);
 
-/// Milliseconds or seconds since the epoch, or ISO 8601, which is UTC unless it names an offset.
+/// Milliseconds or seconds since the epoch, or a date that starts with its year.
 [[nodiscard]] std::optional<std::int64_t> readTime(std::string_view text);
 
 [[nodiscard]] Place atLine(std::uint64_t line);

@@ -145,18 +145,17 @@ class ConsoleParser final : public Parser {
     }
   }
 
-  std::size_t parse(std::string_view text, bool atEnd) override {
-    std::string_view rest = text;
-    while (const auto row = takeWholeLine(rest, atEnd)) {
+ private:
+  bool takeRow(std::string_view& text, bool atEnd) override {
+    const auto row = takeWholeLine(text, atEnd);
+    if (row) {
       // A binary key may end in a CR, so only a file whose first line has one loses them.
       layout_.crlf = line() == 1 ? row->ends_with('\r') : layout_.crlf;
       readRow(layout_.crlf || layout_.value || isPrintable(withoutReturn(*row)) ? withoutReturn(*row) : *row);
-      passLines(1);
     }
-    return text.size() - rest.size();
+    return row.has_value();
   }
 
- private:
   void readRow(std::string_view row) {
     if (row.empty() || isToolMessage(row)) {
       return;

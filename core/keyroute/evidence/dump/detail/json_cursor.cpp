@@ -67,7 +67,6 @@ bool JsonCursor::skipSpace() {
     if (!isJsonSpace(text_[position_])) {
       return true;
     }
-    lineEnds_ += text_[position_] == '\n' ? 1 : 0;
   }
   return stop(State::CutShort);
 }
@@ -148,7 +147,7 @@ bool JsonCursor::readNested(JsonValue& value) {
   std::size_t depth = 0;
   std::size_t solidBytes = 0;
   do {
-    const std::uint64_t lineEndsBefore = lineEnds_;
+    const std::size_t gap = position_;
     if (!skipSpace()) {
       return false;
     }
@@ -157,7 +156,7 @@ bool JsonCursor::readNested(JsonValue& value) {
     // A brace in the first column starts the next record, so this one was cut off. So were lines that only ever open
     // brackets, which would otherwise each be read to the end of the input.
     if ((character == '{' && text_[from - 1] == '\n') ||
-        (lineEnds_ > lineEndsBefore && depth > limits::kDocumentDepth)) {
+        (depth > limits::kDocumentDepth && text_.substr(gap, from - gap).find('\n') != std::string_view::npos)) {
       return stop(State::Invalid);
     }
     if (JsonValue ignored; character == '"' && !readString(ignored)) {

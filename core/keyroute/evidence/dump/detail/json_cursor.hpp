@@ -39,7 +39,6 @@ class JsonCursor {
   [[nodiscard]] State state() const { return state_; }
   /// Bytes read so far.
   [[nodiscard]] std::size_t position() const { return position_; }
-  [[nodiscard]] std::uint64_t lineEnds() const { return lineEnds_; }
 
  private:
   /// Moves to the next character that is not white space. Each of these returns false when it ends the walk.
@@ -54,7 +53,6 @@ class JsonCursor {
 
   std::string_view text_;
   std::size_t position_ = 1;
-  std::uint64_t lineEnds_ = 0;
   bool first_ = true;
   State state_ = State::Open;
 };

@@ -3,6 +3,7 @@
 #include <string>
 
 #include <keyroute/base/encoding.hpp>
+#include <keyroute/base/text.hpp>
 #include <keyroute/evidence/dump/detail/cells.hpp>
 #include <keyroute/evidence/dump/detail/json_cursor.hpp>
 #include <keyroute/evidence/dump/detail/parser.hpp>
@@ -40,7 +41,7 @@ class JsonRow {
   static constexpr std::string_view kKcat = "kcat -J";
   static constexpr std::string_view kRedpandaConsole = "Redpanda Console JSON";
 
-  std::array<JsonValue, static_cast<std::size_t>(Column::Headers) + 1> values_;
+  std::array<JsonValue, kColumns> values_;
   std::string_view tool_ = "JSON records";
 };
 
@@ -74,73 +75,73 @@ class JsonParser final : public Parser {
  public:
   explicit JsonParser(Output& output) : Parser(output) { output.summary().source = "JSON records"; }
 
-  std::size_t parse(std::string_view text, bool atEnd) override {
+ private:
+  /// Records are objects, with nothing but array punctuation and white space between them.
+  bool takeRow(std::string_view& text, bool atEnd) override {
     std::string_view rest = text;
-    while (!rest.empty() && takeNext(rest, atEnd)) {
-    }
-    if (atEnd && inArray_) {
-      output().remark(
-          {Severity::Warning, "dump-cut-short", "The JSON array is never closed, so records may be missing"});
-    }
-    return text.size() - rest.size();
+    const std::size_t indent = takeRun(rest, ", \t\r").size();
+    const bool taken = rest.empty() ? atEnd : takeItem(rest, indent, atEnd);
+    text = taken ? rest : text;
+    return taken;
   }
 
- private:
-  /// False when more text is needed.
-  bool takeNext(std::string_view& text, bool atEnd) {
-    const char first = text.front();
-    if (first == '{' && (!brokenIndent_ || indent_ <= *brokenIndent_)) {
-      brokenIndent_.reset();
-      return takeObject(text, atEnd);
+  bool takeItem(std::string_view& text, std::size_t indent, bool atEnd) {
+    if (brokenRecordIndent_) {
+      // The broken record's lines are passed over, up to a record or an array's end that cannot be nested in it.
+      if (!(text.starts_with('{') && indent <= *brokenRecordIndent_) && !(text.starts_with(']') && indent == 0)) {
+        return takeWholeLine(text, atEnd).has_value();
+      }
+      brokenRecordIndent_.reset();
     }
-    const std::size_t afterSpace = first == '[' ? text.find_first_not_of(" \t", 1) : 0;
-    if (afterSpace == std::string_view::npos && !atEnd) {
+    if (text.starts_with('{')) {
+      return takeObject(text, indent, atEnd);
+    }
+    // A bracket with other text behind it starts a log line, such as `[2025-10-09 08:53:20] WARN`.
+    const std::size_t next = text.starts_with('[') ? text.find_first_not_of(" \t", 1) : 0;
+    if (next == std::string_view::npos && !atEnd) {
       return false;
     }
-    const bool opens = first == '[' && (afterSpace == std::string_view::npos ||
-                                        std::string_view("{]\r\n").find(text[afterSpace]) != std::string_view::npos);
-    const bool closes = first == ']' && (!brokenIndent_ || indent_ == 0);
-    if (!opens && !closes && std::string_view(", \t\r\n").find(first) == std::string_view::npos) {
-      return skipLine(text, atEnd, "the row is not a JSON object");
+    const bool opensArray = next > 0 && text.substr(std::min(next, text.size()), 1).find_first_not_of("{]\r\n") != 0;
+    if (!opensArray && !text.starts_with(']') && !text.starts_with('\n')) {
+      return rejectLine(text, atEnd, "the row is not a JSON object");
     }
-    inArray_ = !closes && (inArray_ || (opens && !brokenIndent_));
-    indent_ = first == '\n' ? 0 : indent_ + 1;
-    passLines(first == '\n' ? 1 : 0);
+    inArray_ = opensArray || (inArray_ && !text.starts_with(']'));
     text.remove_prefix(1);
     return true;
   }
 
-  bool skipLine(std::string_view& text, bool atEnd, std::string_view why) {
+  bool rejectLine(std::string_view& text, bool atEnd, std::string_view why) {
     const auto row = takeWholeLine(text, atEnd);
     if (row) {
-      if (!brokenIndent_) {
-        output().reject(line(), *row, why);
-      }
-      passLines(1);
-      indent_ = 0;
+      output().reject(line(), *row, why);
     }
     return row.has_value();
   }
 
-  bool takeObject(std::string_view& text, bool atEnd) {
+  bool takeObject(std::string_view& text, std::size_t indent, bool atEnd) {
     JsonCursor cursor(text);
     const JsonRow row(cursor);
     if (cursor.state() == JsonCursor::State::Closed) {
       readRow(row);
-      passLines(cursor.lineEnds());
       text.remove_prefix(cursor.position());
       return true;
     }
     const bool cutShort = cursor.state() == JsonCursor::State::CutShort;
     const bool spansLines = text.starts_with("{\n") || text.starts_with("{\r\n");
-    const std::size_t indent = indent_;
     const std::string_view invalid = inArray_ && !spansLines ? "the JSON is invalid, so the rest of the line is lost"
                                                              : "the record is not valid JSON";
-    if ((cutShort && !atEnd) || !skipLine(text, atEnd, cutShort ? "the input ends inside the record" : invalid)) {
+    if ((cutShort && !atEnd) || !rejectLine(text, atEnd, cutShort ? "the input ends inside the record" : invalid)) {
       return false;
     }
-    brokenIndent_ = spansLines ? std::optional(indent) : std::nullopt;
+    brokenRecordIndent_ = spansLines ? std::optional(indent) : std::nullopt;
     return true;
+  }
+
+  void finish() override {
+    if (inArray_) {
+      output().remark(
+          {Severity::Warning, "dump-cut-short", "The JSON array is never closed, so records may be missing"});
+    }
   }
 
   void readRow(const JsonRow& row) {
@@ -187,7 +188,7 @@ class JsonParser final : public Parser {
 
   void setDecodedKey(Result<std::string> bytes, Record& record) {
     record.keyLost = !bytes;
-    record.key = bytes ? output().keep(std::move(*bytes)) : "";
+    record.key = output().keep(std::move(bytes).value_or(""));
   }
 
   void readKey(const JsonRow& row, Record& record) {
@@ -232,9 +233,8 @@ class JsonParser final : public Parser {
 
   bool inArray_ = false;
   bool expectsPartition_ = false;
-  std::size_t indent_ = 0;
-  /// While the lines of a broken record are passed over: how far its brace, and so the next record's, is indented.
-  std::optional<std::size_t> brokenIndent_;
+  /// Set from a broken record that spans lines until the next record: how far its opening brace is indented.
+  std::optional<std::size_t> brokenRecordIndent_;
 };
 
 }  // namespace

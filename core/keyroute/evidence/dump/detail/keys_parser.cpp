@@ -10,20 +10,16 @@ class KeysParser final : public Parser {
     output.summary().source = "a list of keys";
   }
 
-  std::size_t parse(std::string_view text, bool atEnd) override {
-    std::string_view rest = text;
-    while (const auto row = takeWholeLine(rest, atEnd)) {
-      const std::string_view key = withoutReturn(*row);
-      if (everyLineIsKey_ || (!isBlank(key) && !isToolMessage(key))) {
-        output().start(line()).key = key;
-        output().commit();
-      }
-      passLines(1);
+ private:
+  bool takeRow(std::string_view& text, bool atEnd) override {
+    const auto row = takeWholeLine(text, atEnd);
+    if (row && (everyLineIsKey_ || (!isBlank(*row) && !isToolMessage(withoutReturn(*row))))) {
+      output().start(line()).key = withoutReturn(*row);
+      output().commit();
     }
-    return text.size() - rest.size();
+    return row.has_value();
   }
 
- private:
   bool everyLineIsKey_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -24,7 +25,20 @@ class Parser {
 
   /// Reads whole rows from the front of `text` and returns their length. The rest comes again with more behind it.
   /// `atEnd` says that no more will come, and then everything is taken.
-  virtual std::size_t parse(std::string_view text, bool atEnd) = 0;
+  std::size_t parse(std::string_view text, bool atEnd) {
+    std::string_view rest = text;
+    for (takePlainRows(rest); !rest.empty(); takePlainRows(rest)) {
+      const std::string_view before = rest;
+      if (!takeRow(rest, atEnd)) {
+        break;
+      }
+      line_ += static_cast<std::uint64_t>(std::ranges::count(before.substr(0, before.size() - rest.size()), '\n'));
+    }
+    if (atEnd) {
+      finish();
+    }
+    return text.size() - rest.size();
+  }
 
   /// The line on which the unread text starts.
   [[nodiscard]] std::uint64_t line() const { return line_; }
@@ -34,6 +48,12 @@ class Parser {
   void passLines(std::uint64_t count) { line_ += count; }
 
  private:
+  /// Removes one row from `text`, which is not empty. False, with `text` left alone, when more of it is needed.
+  virtual bool takeRow(std::string_view& text, bool atEnd) = 0;
+  /// A quick path, which counts the lines that it takes.
+  virtual void takePlainRows(std::string_view& /*text*/) {}
+  virtual void finish() {}
+
   Output& output_;
   std::uint64_t line_ = 1;
 };

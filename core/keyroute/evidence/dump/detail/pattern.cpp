@@ -1,6 +1,7 @@
 #include <keyroute/evidence/dump/detail/pattern.hpp>
 
 #include <algorithm>
+#include <array>
 #include <optional>
 
 #include <fmt/format.h>
@@ -12,31 +13,11 @@ namespace {
 
 std::optional<PatternToken::Kind> fieldForLetter(char letter) {
   using enum PatternToken::Kind;
-  switch (letter) {
-    case 'p':
-      return Partition;
-    case 'T':
-    case 'd':
-      return Time;
-    case 'o':
-      return Offset;
-    case 'K':
-      return KeySize;
-    case 'S':
-    case 'V':
-      return ValueSize;
-    case 't':
-      return Topic;
-    case 'h':
-      return Headers;
-    case 'k':
-      return Key;
-    case 's':
-    case 'v':
-      return Value;
-    default:
-      return std::nullopt;
-  }
+  constexpr std::string_view kLetters = "pTdoKSVthksv";
+  constexpr std::array kKinds{Partition, Time,  Time,    Offset, KeySize, ValueSize,
+                              ValueSize, Topic, Headers, Key,    Value,   Value};
+  const std::size_t index = kLetters.find(letter);
+  return index == std::string_view::npos ? std::nullopt : std::optional(kKinds[index]);
 }
 
 bool takePrefix(std::string_view& text, std::string_view prefix) {

@@ -235,22 +235,12 @@ class PatternParser final : public Parser {
   PatternParser(Output& output, std::vector<PatternToken> tokens)
       : Parser(output), tokens_(std::move(tokens)), isCapture_(compilePattern(kCapturePattern) == tokens_) {}
 
-  std::size_t parse(std::string_view text, bool atEnd) override {
-    std::string_view rest = text;
-    do {
-      if (isCapture_) {
-        takePlainRows(rest);
-      }
-    } while (takeRow(rest, atEnd));
-    return text.size() - rest.size();
-  }
-
  private:
-  void takePlainRows(std::string_view& text) {
+  void takePlainRows(std::string_view& text) override {
     Output& out = output();
     std::string_view rest = text;
     std::uint64_t row = line();
-    while (const std::size_t size = capture::readRow(rest, out.start(row))) {
+    while (const std::size_t size = isCapture_ ? capture::readRow(rest, out.start(row)) : 0) {
       out.commit();
       rest.remove_prefix(size);
       ++row;
@@ -259,8 +249,7 @@ class PatternParser final : public Parser {
     text = rest;
   }
 
-  /// False when more text is needed.
-  bool takeRow(std::string_view& text, bool atEnd) {
+  bool takeRow(std::string_view& text, bool atEnd) override {
     std::string_view afterFirstLine = text;
     const auto firstLine = takeWholeLine(afterFirstLine, atEnd);
     if (!firstLine) {
@@ -274,14 +263,11 @@ class PatternParser final : public Parser {
       }
       if (match == PatternRow::Match::Yes) {
         output().commit(row.doubtfulNull());
-        passLines(
-            static_cast<std::uint64_t>(std::ranges::count(text.substr(0, text.size() - row.rest().size()), '\n')));
         text = row.rest();
         return true;
       }
       output().reject(line(), *firstLine, row.why());
     }
-    passLines(1);
     text = afterFirstLine;
     return true;
   }

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include <keyroute/base/csv.hpp>
 #include <keyroute/base/encoding.hpp>
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/numbers.hpp>
@@ -16,29 +17,25 @@
 namespace keyroute::dump::detail {
 namespace {
 
-/// An opening quote with no partner this near is just a character.
-constexpr std::size_t kQuotedCellBytes = 4 * limits::kMiB;
-/// Cells past this many stay joined to the last.
-constexpr std::size_t kMostCells = 65'536;
-
 struct TableHeader {
   std::string line;
   std::string delimiter;
   std::vector<Column> columns;
+  std::array<std::optional<std::size_t>, kColumns> positions;
+  Column key = Column::Other;  ///< A column that spells the key's bytes beats one that shows it as text.
 
-  [[nodiscard]] std::optional<std::size_t> find(Column column) const {
-    const auto found = std::ranges::find(columns, column);
-    return found == columns.end() ? std::nullopt : std::optional(static_cast<std::size_t>(found - columns.begin()));
-  }
-  /// A column that spells the key's bytes beats one that shows it as text.
-  [[nodiscard]] std::optional<Column> keyColumn() const {
-    for (const Column column : {Column::KeyHex, Column::KeyBase64, Column::Key}) {
-      if (find(column)) {
-        return column;
-      }
+  void add(Column column) {
+    auto& position = positions[static_cast<std::size_t>(column)];
+    position = position.value_or(columns.size());
+    columns.push_back(column);
+    for (const Column better : {Column::Key, Column::KeyBase64, Column::KeyHex}) {
+      key = find(better) ? better : key;
     }
-    return std::nullopt;
   }
+  [[nodiscard]] std::optional<std::size_t> find(Column column) const {
+    return positions[static_cast<std::size_t>(column)];
+  }
+  [[nodiscard]] bool hasKey() const { return key != Column::Other; }
 };
 
 /// The line as a header, under the delimiter that gives the most known names.
@@ -46,19 +43,19 @@ std::optional<TableHeader> readTableHeader(std::string_view line) {
   std::optional<TableHeader> best;
   std::ptrdiff_t mostKnown = 0;
   for (const char delimiter : std::string_view("\t,;|")) {
-    TableHeader header{std::string(line), std::string(1, delimiter), {}};
+    TableHeader header{std::string(line), std::string(1, delimiter)};
     const std::vector<std::string_view> names = split(line, delimiter);
     for (std::string_view name : names) {
       name = trim(name);
       const bool quoted = name.size() >= 2 && name.starts_with('"') && name.ends_with('"');
-      header.columns.push_back(columnNamed(quoted ? name.substr(1, name.size() - 2) : name));
+      header.add(columnNamed(quoted ? name.substr(1, name.size() - 2) : name));
     }
     if (names.size() > 1 &&
         std::all_of(names.begin() + 1, names.end(), [](auto name) { return name.starts_with(' '); })) {
       header.delimiter += ' ';
     }
     const auto known = std::ssize(names) - std::ranges::count(header.columns, Column::Other);
-    if (known > mostKnown && (names.size() > 1 || header.keyColumn())) {
+    if (known > mostKnown && (names.size() > 1 || header.hasKey())) {
       mostKnown = known;
       best = std::move(header);
     }
@@ -66,37 +63,81 @@ std::optional<TableHeader> readTableHeader(std::string_view line) {
   return best;
 }
 
+/// A row's cells by column. Some consoles quote nothing, so a value that holds delimiters spills over several cells
+/// and pushes the later columns to the right.
+class TableRow {
+ public:
+  TableRow(const TableHeader& header, std::span<const CsvCell> cells, std::size_t spill = 0)
+      : header_(&header), cells_(cells), spill_(spill) {}
+
+  /// Lines a row that is too wide up with the header, by finding how many of its extra cells are the value's: the
+  /// number that leaves numbers under the partition and the offset. Nothing if that does not settle where the key is.
+  static std::optional<TableRow> realigned(const TableHeader& header, std::span<const CsvCell> cells) {
+    const std::size_t extra = cells.size() - header.columns.size();
+    const auto value = header.find(Column::Value);
+    // A headers column further right spills too, and may own any of the extra cells.
+    const std::size_t leastSpill = header.find(Column::Headers) > value ? 0 : extra;
+    std::optional<TableRow> fitting;
+    for (std::size_t spill = leastSpill; value && spill <= extra; ++spill) {
+      const TableRow row(header, cells, spill);
+      if (row.isNumberOrAbsent(Column::Partition) && row.isNumberOrAbsent(Column::Offset)) {
+        if (fitting && header.find(header.key) > value) {
+          return std::nullopt;
+        }
+        fitting = row;
+      }
+    }
+    return fitting;
+  }
+
+  [[nodiscard]] std::optional<CsvCell> cell(Column column) const {
+    const auto own = header_->find(column);
+    const bool pushed = spill_ > 0 && own > header_->find(Column::Value);
+    const std::size_t index = own.value_or(cells_.size()) + (pushed ? spill_ : 0);
+    return index < cells_.size() ? std::optional(cells_[index]) : std::nullopt;
+  }
+  [[nodiscard]] std::string_view text(Column column) const { return cell(column).value_or(CsvCell{}).text; }
+
+  [[nodiscard]] std::optional<std::uint32_t> valueBytes() const {
+    const auto value = cell(Column::Value);
+    if (cell(Column::ValueSize) || !value) {
+      return readSize(text(Column::ValueSize));
+    }
+    const std::string_view last = cells_[header_->find(Column::Value).value_or(0) + spill_].text;
+    const std::ptrdiff_t doubledQuotes = value->quoted ? std::ranges::count(value->text, '"') / 2 : 0;
+    return static_cast<std::uint32_t>(last.data() + last.size() - value->text.data() - doubledQuotes);
+  }
+
+  /// The extra delimiters of a wide row may be the key's own, unless number columns stand on both sides of it.
+  [[nodiscard]] bool keyMayBeCut() const {
+    const std::array order{Column::Value, Column::Offset, header_->key, Column::Partition};
+    return cells_.size() > header_->columns.size() &&
+           !std::ranges::is_sorted(order, {}, [&](Column column) { return header_->find(column); });
+  }
+
+ private:
+  [[nodiscard]] bool isNumberOrAbsent(Column column) const {
+    return !cell(column) || parseInteger<std::uint64_t>(trim(text(column)));
+  }
+
+  const TableHeader* header_;
+  std::span<const CsvCell> cells_;
+  std::size_t spill_;
+};
+
 class TableParser final : public Parser {
  public:
   TableParser(Output& output, TableHeader header)
       : Parser(output),
         header_(std::move(header)),
-        keyColumn_(header_.keyColumn().value_or(Column::Key)),
-        fromRedpanda_(header_.line.starts_with("timestamp,partitionID,offset,key,value")) {
-    output.summary().source = header_.delimiter.starts_with('\t') && header_.columns.size() > 1 ? "TSV" : "CSV";
-    if (fromRedpanda_) {
-      output.summary().source = "Redpanda Console CSV";
-    }
-    for (std::size_t i = header_.columns.size(); i-- > 0;) {
-      positions_[static_cast<std::size_t>(header_.columns[i])] = i;
-    }
-  }
-
-  std::size_t parse(std::string_view text, bool atEnd) override {
-    std::string_view rest = text;
-    while (takeRow(rest, atEnd)) {
-    }
-    return text.size() - rest.size();
+        fromRedpanda_(header_.line.starts_with("timestamp,partitionID,offset,key,value")),
+        dialect_{.delimiter = header_.columns.size() > 1 ? header_.delimiter : "", .quotes = !fromRedpanda_} {
+    const std::string_view plain = dialect_.delimiter.starts_with('\t') ? "TSV" : "CSV";
+    output.summary().source = fromRedpanda_ ? "Redpanda Console CSV" : plain;
   }
 
  private:
-  struct Cell {
-    std::string_view text;  ///< Inside its quotes, where each quote is still doubled.
-    bool quoted = false;
-  };
-
-  /// False when more text is needed.
-  bool takeRow(std::string_view& text, bool atEnd) {
+  bool takeRow(std::string_view& text, bool atEnd) override {
     std::string_view rest = text;
     const auto first = takeWholeLine(rest, atEnd);
     if (!first) {
@@ -110,204 +151,92 @@ class TableParser final : public Parser {
       output().reject(line(), row, "the row stands above the header");
     } else if (!isToolMessage(row)) {
       rest = text;
-      if (!splitRow(rest, atEnd)) {
+      if (!takeCsvRow(rest, atEnd, dialect_, cells_)) {
         return false;
       }
-      readRow();
+      readCells();
     }
-    passLines(static_cast<std::uint64_t>(std::ranges::count(text.substr(0, text.size() - rest.size()), '\n')));
     text = rest;
     return true;
   }
 
-  /// The length, with its quotes, of the quoted cell that starts `text`; 0 if there is none; nothing if undecided.
-  [[nodiscard]] std::optional<std::size_t> quotedLength(std::string_view text, bool atEnd) const {
-    if (fromRedpanda_ || !text.starts_with('"')) {
-      return 0;
-    }
-    const std::string_view near = text.substr(0, kQuotedCellBytes);
-    std::size_t quote = near.find('"', 1);
-    while (quote != std::string_view::npos && near.substr(quote).starts_with("\"\"")) {
-      quote = near.find('"', quote + 2);
-    }
-    if (quote == std::string_view::npos) {
-      return atEnd || near.size() == kQuotedCellBytes ? std::optional<std::size_t>(0) : std::nullopt;
-    }
-    const std::string_view after = text.substr(quote + 1);
-    if (!atEnd && after.size() < 2 && after != "\n") {
-      return std::nullopt;
-    }
-    const bool ends = after.empty() || after.starts_with('\n') || after.starts_with("\r\n") ||
-                      (header_.columns.size() > 1 && after.starts_with(header_.delimiter));
-    return ends ? quote + 1 : 0;
-  }
-
-  bool splitRow(std::string_view& text, bool atEnd) {
-    cells_.clear();
-    std::size_t lineBytes = 0;  // Left of the current line, with its LF.
-    while (true) {
-      const auto quoted = quotedLength(text, atEnd);
-      if (!quoted) {
-        return false;
-      }
-      if (lineBytes <= *quoted) {
-        const std::size_t end = text.find('\n', *quoted);
-        if (end == std::string_view::npos && !atEnd) {
-          return false;
-        }
-        lineBytes = std::min(end, text.size()) + 1;
-      }
-      const std::string_view row = withoutReturn(text.substr(0, lineBytes - 1));
-      const bool splits = header_.columns.size() > 1 && cells_.size() < kMostCells;
-      const std::size_t end = splits ? row.find(header_.delimiter, *quoted) : std::string_view::npos;
-      cells_.push_back(*quoted > 0 ? Cell{row.substr(1, *quoted - 2), true} : Cell{row.substr(0, end)});
-      if (end == std::string_view::npos) {
-        text.remove_prefix(std::min(lineBytes, text.size()));
-        return true;
-      }
-      text.remove_prefix(end + header_.delimiter.size());
-      lineBytes -= end + header_.delimiter.size();
-    }
-  }
-
-  [[nodiscard]] std::optional<std::size_t> position(Column column) const {
-    return positions_[static_cast<std::size_t>(column)];
-  }
-
-  /// `shift` is how many delimiters an unquoted value holds, which pushes the later columns along.
-  [[nodiscard]] std::optional<Cell> cell(Column column, std::size_t shift) const {
-    const auto own = position(column);
-    if (!own) {
-      return std::nullopt;
-    }
-    const std::size_t index = *own + (*own > position(Column::Value).value_or(*own) ? shift : 0);
-    return index < cells_.size() ? std::optional(cells_[index]) : std::nullopt;
-  }
-
-  /// The one shift under which the row's numbers are numbers.
-  [[nodiscard]] std::optional<std::size_t> findShift(std::size_t extra) const {
-    const auto numeric = [&](Column column, std::size_t shift) {
-      const auto found = cell(column, shift);
-      return !found || parseInteger<std::uint64_t>(trim(found->text));
-    };
-    std::optional<std::size_t> fitting;
-    for (std::size_t shift = position(Column::Headers) > position(Column::Value) ? 0 : extra; shift <= extra; ++shift) {
-      if (numeric(Column::Partition, shift) && numeric(Column::Offset, shift)) {
-        if (fitting && position(keyColumn_) > position(Column::Value)) {
-          return std::nullopt;
-        }
-        fitting = shift;
-      }
-    }
-    return fitting;
-  }
-
-  void readRow() {
+  void readCells() {
     const std::size_t width = header_.columns.size();
     while (cells_.size() > width && cells_.back().text.empty()) {
       cells_.pop_back();
     }
-    if (std::ranges::all_of(cells_, [](const Cell& cell) { return cell.text.empty(); }) ||
+    if (std::ranges::all_of(cells_, [](const CsvCell& cell) { return cell.text.empty(); }) ||
         (cells_.size() == 1 && width > 1 && isBlank(cells_.front().text))) {
       return;
     }
-    const bool tooWide = cells_.size() > width;
-    const auto shift = tooWide ? findShift(cells_.size() - width) : 0;
-    const std::size_t needed =
-        std::max(position(keyColumn_).value_or(0) + 2, position(Column::Partition).value_or(0) + 2);
-    if (!shift || (tooWide && !position(Column::Value)) || cells_.size() < std::min(needed, width)) {
-      output().broken(line(),
-                      fmt::format("the row has {} where the header has {}", counted(cells_.size(), "cell"), width));
+    // A short row will do if it goes on past the key and the partition, which shows that neither was cut off.
+    const std::size_t lastNeeded = std::max(header_.find(header_.key), header_.find(Column::Partition)).value_or(0);
+    const bool tooShort = cells_.size() < width && cells_.size() <= lastNeeded + 1;
+    const auto row = cells_.size() > width ? TableRow::realigned(header_, cells_) : TableRow(header_, cells_);
+    if (row && !tooShort) {
+      readRow(*row);
       return;
     }
+    output().broken(line(),
+                    fmt::format("the row has {} where the header has {}", counted(cells_.size(), "cell"), width));
+  }
+
+  void readRow(const TableRow& row) {
     Record& record = output().start(line());
-    if (const auto partition = cell(Column::Partition, *shift)) {
-      record.partition = readPartition(partition->text);
-      if (!record.partition) {
-        output().broken(line(), whyNotPartition(partition->text));
-        return;
-      }
+    record.partition = readPartition(row.text(Column::Partition));
+    if (!record.partition && row.cell(Column::Partition)) {
+      output().broken(line(), whyNotPartition(row.text(Column::Partition)));
+      return;
     }
-    record.topic = trim(cell(Column::Topic, *shift).value_or(Cell{}).text);
-    record.timeMs = readTime(cell(Column::Time, *shift).value_or(Cell{}).text);
-    record.valueBytes = valueBytes(*shift);
-    if (!record.valueBytes && !isBlank(cell(Column::ValueSize, *shift).value_or(Cell{}).text)) {
+    record.topic = trim(row.text(Column::Topic));
+    record.timeMs = readTime(row.text(Column::Time));
+    record.valueBytes = row.valueBytes();
+    if (!record.valueBytes && !isBlank(row.text(Column::ValueSize))) {
       output().remark({Severity::Warning, "dump-sizes-unread",
                        "Some value sizes are not plain numbers of bytes, and count as 0",
                        "write them without separators or units", atLine(line())});
     }
-    readKey(*shift, tooWide, record);
-    output().commit(!record.key && cell(Column::KeySize, *shift).value_or(Cell{}).text != "-1");
+    readKey(row, record);
+    output().commit(!record.key && row.text(Column::KeySize) != "-1");
   }
 
-  [[nodiscard]] std::optional<std::uint32_t> valueBytes(std::size_t shift) const {
-    if (const auto size = cell(Column::ValueSize, shift)) {
-      return readSize(size->text);
-    }
-    const auto value = cell(Column::Value, shift);
-    if (!value) {
-      return std::nullopt;
-    }
-    const std::string_view last = cells_[position(Column::Value).value_or(0) + shift].text;
-    const std::ptrdiff_t doubledQuotes = value->quoted ? std::ranges::count(value->text, '"') / 2 : 0;
-    return static_cast<std::uint32_t>(last.data() + last.size() - value->text.data() - doubledQuotes);
-  }
-
-  std::string_view unquote(const Cell& cell) {
-    if (!cell.quoted || cell.text.find('"') == std::string_view::npos) {
-      return cell.text;
-    }
-    std::string text;
-    for (std::size_t i = 0; i < cell.text.size(); i += cell.text[i] == '"' ? 2 : 1) {
-      text += cell.text[i];
-    }
-    return output().keep(std::move(text));
-  }
-
-  void readKey(std::size_t shift, bool tooWide, Record& record) {
-    std::string_view key = unquote(cell(keyColumn_, shift).value_or(Cell{}));
-    if (keyColumn_ == Column::Key) {
+  void readKey(const TableRow& row, Record& record) {
+    const CsvCell cell = row.cell(header_.key).value_or(CsvCell{});
+    std::string_view key = cell.quoted ? output().keep(cell.unescaped()) : cell.text;
+    if (header_.key == Column::Key) {
       // Redpanda Console writes each comma as a semicolon.
       record.keyLost = hasReplacementCharacter(key) || (fromRedpanda_ && key.find(';') != std::string_view::npos);
     } else if (!key.empty()) {
-      Result<std::string> bytes = keyColumn_ == Column::KeyHex ? fromHex(trim(key)) : fromBase64(trim(key));
+      Result<std::string> bytes = header_.key == Column::KeyHex ? fromHex(trim(key)) : fromBase64(trim(key));
       record.keyLost = !bytes;
-      if (bytes) {
-        key = output().keep(std::move(*bytes));
-      }
+      key = bytes ? output().keep(std::move(*bytes)) : key;
     }
-    const std::string_view sizeText = cell(Column::KeySize, shift).value_or(Cell{}).text;
-    const auto size = readSize(sizeText);
-    // The extra delimiters may be the key's, unless its size or numbers on both sides of it say otherwise.
-    const bool fenced = position(Column::Value) < position(Column::Offset) &&
-                        position(Column::Offset) < position(keyColumn_) &&
-                        position(keyColumn_) < position(Column::Partition);
-    record.keyLost = record.keyLost || (size ? *size != key.size() : tooWide && !fenced);
-    if (!key.empty() || record.keyLost || (sizeText == "0" && !fromRedpanda_)) {
+    const auto size = readSize(row.text(Column::KeySize));
+    record.keyLost = record.keyLost || (size ? *size != key.size() : row.keyMayBeCut());
+    if (!key.empty() || record.keyLost || (row.text(Column::KeySize) == "0" && !fromRedpanda_)) {
       record.key = key;
     }
   }
 
   TableHeader header_;
-  Column keyColumn_;
   bool fromRedpanda_;
+  CsvDialect dialect_;
   bool pastHeader_ = false;
-  std::array<std::optional<std::size_t>, static_cast<std::size_t>(Column::Headers) + 1> positions_;
-  std::vector<Cell> cells_;
+  std::vector<CsvCell> cells_;
 };
 
 }  // namespace
 
 bool isTableHeader(std::string_view line) {
   const auto header = readTableHeader(line);
-  return header && (header->keyColumn() || header->find(Column::Partition) || header->find(Column::Offset) ||
+  return header && (header->hasKey() || header->find(Column::Partition) || header->find(Column::Offset) ||
                     header->columns.front() == Column::Time);
 }
 
 Result<std::unique_ptr<Parser>> makeTableParser(Output& output, HeadLines head) {
   head = head.first(std::min<std::size_t>(head.size(), kTitleLines));
   for (const std::string_view line : head) {
-    if (auto header = readTableHeader(line); header && header->keyColumn()) {
+    if (auto header = readTableHeader(line); header && header->hasKey()) {
       return std::make_unique<TableParser>(output, std::move(*header));
     }
   }
