@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <numbers>
 #include <numeric>
@@ -19,13 +20,12 @@ namespace {
 
 using partition::KeyHash;
 
-/// One in a million.
-constexpr double kRequiredEvidence = 6 * std::numbers::ln10;
-/// One in ten thousand rules out a divisor of the count, or a twin of the hash.
-constexpr double kRequiredCountEvidence = 4 * std::numbers::ln10;
-constexpr double kGreatestEvidence = 300;
-/// A first look at a few votes must score this much for a candidate to be tried on all of them.
-constexpr double kShortlistScore = 5;
+// A score is minus the natural logarithm of a chance.
+constexpr double kRequiredEvidence = 6 * std::numbers::ln10;       ///< One in a million names a client.
+constexpr double kRequiredCountEvidence = 4 * std::numbers::ln10;  ///< Rules out a count's divisor, or a hash's twin.
+constexpr double kSuspicious = 5;          ///< About 1 in 150: enough to shortlist a candidate, or to doubt one.
+constexpr double kGreatestEvidence = 300;  ///< The last power of ten that a double holds with room to spare.
+constexpr double kNearlyAll = 0.95;        ///< Of the votes. A coincidence among numbered keys stays below this.
 constexpr std::size_t kShortlistSize = 256;
 /// A dump may lack the highest partitions, so counts are tried up to here even when it shows few.
 constexpr std::uint32_t kCountsAlwaysTried = 1024;
@@ -88,7 +88,7 @@ void Search::scan(std::size_t formula) {
                                            : std::clamp(2 * seen, kCountsAlwaysTried, limits::kDumpPartitions);
   for (std::uint32_t partitions = 2; partitions <= most; ++partitions) {
     const Candidate candidate = tryCount(formula, partitions, votesForFirstLook(partitions));
-    if (candidate.score >= kShortlistScore) {
+    if (candidate.score >= kSuspicious) {
       shortlist_.push_back(candidate);
     }
   }
@@ -100,6 +100,13 @@ void Search::scan(std::size_t formula) {
   }
   std::ranges::stable_sort(shortlist_, std::greater{}, &Candidate::score);
   shortlist_.resize(std::min(shortlist_.size(), kShortlistSize));
+}
+
+std::vector<std::size_t> Search::votesWhere(const auto& test) const {
+  std::vector<std::size_t> all(votes_.size());
+  std::iota(all.begin(), all.end(), 0);
+  std::erase_if(all, std::not_fn(test));
+  return all;
 }
 
 Search::Candidate Search::tryCount(std::size_t table, std::uint32_t partitions, std::size_t votes) const {
@@ -136,10 +143,9 @@ double Search::allowanceFor(const Candidate& candidate) const {
 }
 
 double Search::evidenceFor(const Candidate& candidate) const {
-  const bool weak = mixesPoorly(tables_[candidate.table].formula.hash, candidate.partitions);
-  const double score =
-      weak ? surprise(candidate.hits, candidate.eligible, chanceOfWeakHash(candidate)) : candidate.score;
-  return score - allowanceFor(candidate);
+  const bool weak = mixesPoorly(hashOf(candidate), candidate.partitions);
+  const double chance = weak ? chanceOfWeakHash(candidate) : candidate.chance();
+  return surprise(candidate.hits, candidate.eligible, chance) - allowanceFor(candidate);
 }
 
 /// A weak hash may favour some partitions for these keys, and then agrees more often with any writer that does too.
@@ -158,114 +164,114 @@ double Search::chanceOfWeakHash(const Candidate& candidate) const {
     agreeing += count.first * count.second;
   }
   const double eligible = candidate.eligible;
-  return std::max(1.0 / candidate.partitions, agreeing / std::max(1.0, eligible * (eligible - 1)));
+  return std::max(candidate.chance(), agreeing / std::max(1.0, eligible * (eligible - 1)));
 }
 
-/// Another writer's keys miss by any distance alike. If one other distance is as common as a hit, the candidate only
-/// shares a factor with the truth: a related count, or a hash with the same low bits.
-bool Search::standsOut(const Candidate& candidate) const {
+/// FNV-1a and the string hashes barely mix a key's last byte, so keys that differ only there hit or miss together.
+/// They are one family. Of the votes that pass `test`, this gives the first of each family.
+std::vector<std::size_t> Search::oneVotePerFamily(const Candidate& candidate, VoteTest test) const {
+  const std::size_t ignoredBytes = followsParity(hashOf(candidate)) ? 1 : 0;
+  std::set<std::string_view> families;
+  return votesWhere([&](std::size_t vote) {
+    const std::string_view key = votes_[vote].key;
+    return (this->*test)(candidate, vote) && families.insert(key.substr(0, key.size() - ignoredBytes)).second;
+  });
+}
+
+/// Veto: another writer's keys miss by any distance alike. If one other distance is about as common as a hit, the
+/// candidate only shares a factor with the truth: a related count, or a hash with the same low bits.
+bool Search::missesByOneDistance(const Candidate& candidate) const {
+  constexpr double kStandardErrors = 5;  // The commonest of a thousand distances is itself three above their mean.
   const Table& table = tables_[candidate.table];
   std::vector<std::uint32_t> byDistance(candidate.partitions);
   for (std::size_t i = 0; i < votes_.size(); ++i) {
     byDistance[table.gaps[i] % candidate.partitions] += table.hashes[i] && isEligible(candidate, i) ? 1 : 0;
   }
   const double rival = *std::max_element(byDistance.begin() + 1, byDistance.end());
-  return candidate.hits > rival + (5 * std::sqrt(rival));
+  return candidate.hits <= rival + (kStandardErrors * std::sqrt(rival));
 }
 
-/// A writer on 12 partitions whose choice agrees with a hash modulo 3 looks, on partitions 0 to 2, like that hash on 3.
-/// The higher partitions give it away, by agreeing as often. A topic that grew does the same, but there the hash also
-/// fits a multiple of the count.
-// NOLINTNEXTLINE(misc-no-recursion): each call at least doubles the count.
-bool Search::isShadow(const Candidate& candidate) const {
-  constexpr std::uint32_t kMostGrowth = 64;
-  const std::span<const std::uint32_t> gaps = tables_[candidate.table].gaps;
-  std::vector<std::size_t> agreeing;
-  for (std::size_t i = 0; i < votes_.size(); ++i) {
-    if (!isEligible(candidate, i) && gaps[i] % candidate.partitions == 0) {
-      agreeing.push_back(i);
-    }
+/// Veto: a client that shares the hash but treats its top bit another way, such as `abs(murmur2)`, fits the half of
+/// the keys with that bit clear. A real minority fits keys with either top bit.
+bool Search::fitsOneTopBitOnly(const Candidate& candidate) const {
+  constexpr double kLopsided = 0.4;  // Of the better half's lead over chance. A real fit is near 1, and a false one 0.
+  const auto tookOtherHalf = [&](const Fit& fit) {
+    return fit.formulas.front().hash == hashOf(candidate) && fit.partitions == candidate.partitions;
+  };
+  if (isStringHash(hashOf(candidate)) || std::ranges::any_of(accepted_, tookOtherHalf)) {
+    return false;  // Short keys never reach a string hash's top bit.
   }
+  std::array<Candidate, 2> halves{};
+  for (std::size_t i = 0; i < votes_.size(); ++i) {
+    Candidate& half = halves[tables_[candidate.table].hashes[i].value_or(0) >> 31U];
+    half.eligible += isEligible(candidate, i) ? 1 : 0;
+    half.hits += isHit(candidate, i) ? 1 : 0;
+  }
+  const auto [worse, better] = std::ranges::minmax(halves[0], halves[1], {}, &Candidate::rate);
+  const double imbalance = surprise(better.hits, better.eligible, candidate.rate()) +
+                           surprise(worse.eligible - worse.hits, worse.eligible, 1 - candidate.rate());
+  return imbalance >= kSuspicious &&
+         worse.rate() - candidate.chance() < kLopsided * (better.rate() - candidate.chance());
+}
+
+/// Veto: numbered keys, dealt in turn or by their number, line up in part with a hash that does not mix well.
+bool Search::followsNumbering(const Candidate& candidate) const {
+  constexpr double kClearOfACoinToss = 0.7;
+  const KeyHash hash = hashOf(candidate);
+  if (candidate.partitions != 2) {
+    // 31 and 10 are alike modulo 21, so on its divisors the string hash of a number follows the number.
+    return isStringHash(hash) && 21 % candidate.partitions == 0 && candidate.rate() < kNearlyAll;
+  }
+  // On two partitions FNV-1a and the string hashes are opposites, so each would explain whatever the other leaves.
+  const auto isOpposite = [&](const Fit& fit) {
+    const KeyHash other = fit.formulas.front().hash;
+    return followsParity(hash) && followsParity(other) && isStringHash(other) != isStringHash(hash);
+  };
+  const bool lowBitIsLinear = followsParity(hash) || asciiTwin(hash) == KeyHash::Crc32;
+  return std::ranges::any_of(accepted_, isOpposite) || (lowBitIsLinear && candidate.rate() < kClearOfACoinToss);
+}
+
+/// Veto: with so many candidates tried, one may do this well by luck.
+bool Search::couldBeLuck(const Candidate& candidate) const { return evidenceFor(candidate) < kRequiredEvidence; }
+
+/// Veto: a loose fit that does not hold with one vote for each family of keys.
+bool Search::restsOnFewFamilies(const Candidate& candidate) const {
+  // Under 100 votes may be ten families of numbered keys, and luck can carry most of those. Of more, it cannot.
+  const double tightFit = candidate.eligible < 100 ? kNearlyAll : 0.6;
+  if (!followsParity(hashOf(candidate)) || candidate.rate() >= tightFit) {
+    return false;
+  }
+  const std::vector<std::size_t> families = oneVotePerFamily(candidate, &Search::isEligible);
+  const auto hits = std::ranges::count_if(families, [&](std::size_t vote) { return isHit(candidate, vote); });
+  const double score = surprise(static_cast<double>(hits), static_cast<double>(families.size()), candidate.chance());
+  return score - allowanceFor(candidate) < kRequiredEvidence;
+}
+
+/// Veto: a writer on 12 partitions whose choice agrees with a hash modulo 3 looks, on partitions 0 to 2, like that
+/// hash on 3. The higher partitions give it away, by agreeing as often. A topic that grew does the same, but there
+/// the hash also fits a multiple of the count.
+// NOLINTNEXTLINE(misc-no-recursion): each call at least doubles the count.
+bool Search::isShadowOfLargerCount(const Candidate& candidate) const {
+  constexpr std::uint32_t kMostGrowth = 64;
+  constexpr int kFewestToShowGrowth = 5;  // With nine in ten fitting, which leaves room for a stray writer.
+  const std::vector<std::size_t> agreeing = votesWhere([&](std::size_t vote) {
+    return !isEligible(candidate, vote) && tables_[candidate.table].gaps[vote] % candidate.partitions == 0;
+  });
   const auto higher = static_cast<double>(votes_.size() - candidate.eligible);
   const auto agree = static_cast<double>(agreeing.size());
-  if (surprise(agree, higher, 1.0 / candidate.partitions) < kShortlistScore ||
+  if (surprise(agree, higher, candidate.chance()) < kSuspicious ||
       surprise(candidate.hits, candidate.eligible, (agree + std::sqrt(agree)) / higher) >= kRequiredEvidence) {
-    return false;
+    return false;  // The higher partitions agree by chance alone, or far less often than the lower ones.
   }
   for (std::uint32_t factor = 2; factor <= kMostGrowth; ++factor) {
     const Candidate larger{candidate.table, candidate.partitions * factor};
     const auto reached = std::ranges::count_if(agreeing, [&](std::size_t vote) { return isEligible(larger, vote); });
     const auto fitted = std::ranges::count_if(agreeing, [&](std::size_t vote) { return isHit(larger, vote); });
-    if (fitted >= 5 && fitted * 10 >= reached * 9) {
-      return isShadow(tryCount(larger.table, larger.partitions, votes_.size()));
+    if (fitted >= kFewestToShowGrowth && fitted * 10 >= reached * 9) {
+      return isShadowOfLargerCount(tryCount(larger.table, larger.partitions, votes_.size()));
     }
   }
   return true;
-}
-
-/// FNV-1a and the string hashes barely mix a key's last byte, so keys that differ only there hit or miss together.
-/// A loose fit must hold with one vote for each such family.
-bool Search::holdsByPrefix(const Candidate& candidate) const {
-  const double rate = static_cast<double>(candidate.hits) / candidate.eligible;
-  if (!followsParity(tables_[candidate.table].formula.hash) || rate >= (candidate.eligible < 100 ? 0.95 : 0.6)) {
-    return true;
-  }
-  std::set<std::string_view> prefixes;
-  double hits = 0;
-  for (std::size_t i = 0; i < votes_.size(); ++i) {
-    const std::string_view key = votes_[i].key;
-    if (isEligible(candidate, i) && prefixes.insert(key.substr(0, key.size() - 1)).second) {
-      hits += isHit(candidate, i) ? 1 : 0;
-    }
-  }
-  const double score = surprise(hits, static_cast<double>(prefixes.size()), 1.0 / candidate.partitions);
-  return score - allowanceFor(candidate) >= kRequiredEvidence;
-}
-
-/// A client that shares the hash but treats its top bit another way, such as `abs(murmur2)`, fits half of the keys.
-/// A real minority fits keys with either top bit.
-bool Search::fitsBothHalves(const Candidate& candidate) const {
-  const Table& table = tables_[candidate.table];
-  // A sibling that is accepted already has taken one half for itself.
-  const auto isSibling = [&](const Fit& fit) {
-    return fit.formulas.front().hash == table.formula.hash && fit.partitions == candidate.partitions;
-  };
-  if (isStringHash(table.formula.hash) || std::ranges::any_of(accepted_, isSibling)) {
-    return true;
-  }
-  std::array<double, 2> eligible{};
-  std::array<double, 2> hits{};
-  for (std::size_t i = 0; i < votes_.size(); ++i) {
-    const std::size_t half = table.hashes[i].value_or(0) >> 31U;
-    eligible[half] += isEligible(candidate, i) ? 1 : 0;
-    hits[half] += isHit(candidate, i) ? 1 : 0;
-  }
-  const double chance = 1.0 / candidate.partitions;
-  const auto rate = [&](std::size_t half) { return hits[half] / std::max(1.0, eligible[half]); };
-  const std::size_t weak = rate(0) < rate(1) ? 0 : 1;
-  const double overall = static_cast<double>(candidate.hits) / candidate.eligible;
-  const bool lopsided = rate(weak) - chance < 0.4 * (rate(1 - weak) - chance);
-  const double imbalance = surprise(hits[1 - weak], eligible[1 - weak], overall) +
-                           surprise(eligible[weak] - hits[weak], eligible[weak], 1 - overall);
-  return !lopsided || imbalance < kShortlistScore;
-}
-
-/// Numbered keys, dealt in turn or by their number, line up with a hash that does not mix well. Where `standsOut`
-/// cannot see that, such a hash must explain most of the votes.
-bool Search::survivesWeakHashChecks(const Candidate& candidate) const {
-  const KeyHash hash = tables_[candidate.table].formula.hash;
-  const double rate = static_cast<double>(candidate.hits) / candidate.eligible;
-  if (candidate.partitions == 2) {
-    // There, FNV-1a and the string hashes are opposites, so each would explain whatever the other leaves.
-    const bool opposite = followsParity(hash) && std::ranges::any_of(accepted_, [&](const Fit& fit) {
-                            const KeyHash other = fit.formulas.front().hash;
-                            return followsParity(other) && isStringHash(other) != isStringHash(hash);
-                          });
-    const bool weak = followsParity(hash) || hash == KeyHash::Crc32 || hash == KeyHash::Crc32OfCharacterCount;
-    return !opposite && (!weak || rate >= 0.7);
-  }
-  // 31 and 10 are alike modulo 21, so on its divisors the string hash of a number follows the number.
-  return !isStringHash(hash) || 21 % candidate.partitions != 0 || rate >= 0.95;
 }
 
 std::optional<Fit> Search::best() const {
@@ -273,33 +279,12 @@ std::optional<Fit> Search::best() const {
   for (const Candidate& listed : shortlist_) {
     candidates.push_back(tryCount(listed.table, listed.partitions, votes_.size()));
   }
-  std::ranges::sort(candidates, [](const Candidate& left, const Candidate& right) {
-    return std::tie(right.score, left.table, left.partitions) < std::tie(left.score, right.table, right.partitions);
+  std::ranges::sort(candidates, {}, [](const Candidate& it) { return std::tuple(-it.score, it.table, it.partitions); });
+  const auto found = std::ranges::find_if(candidates, [this](const Candidate& it) {
+    return it.score >= kRequiredEvidence && !missesByOneDistance(it) && !fitsOneTopBitOnly(it) &&
+           !followsNumbering(it) && !couldBeLuck(it) && !restsOnFewFamilies(it) && !isShadowOfLargerCount(it);
   });
-  for (const Candidate& candidate : candidates) {
-    if (candidate.score < kRequiredEvidence) {
-      break;
-    }
-    if (standsOut(candidate) && fitsBothHalves(candidate) && survivesWeakHashChecks(candidate) &&
-        evidenceFor(candidate) >= kRequiredEvidence && holdsByPrefix(candidate) && !isShadow(candidate)) {
-      return describe(candidate);
-    }
-  }
-  return std::nullopt;
-}
-
-/// Under FNV-1a and the string hashes, keys that differ only in their last byte land side by side, and count once.
-std::size_t Search::independentHits(const Candidate& candidate) const {
-  if (!followsParity(tables_[candidate.table].formula.hash)) {
-    return candidate.hits;
-  }
-  std::set<std::string_view> prefixes;
-  for (std::size_t i = 0; i < votes_.size(); ++i) {
-    if (const std::string_view key = votes_[i].key; isHit(candidate, i)) {
-      prefixes.insert(key.substr(0, key.size() - 1));
-    }
-  }
-  return prefixes.size();
+  return found == candidates.end() ? std::nullopt : std::optional(describe(*found));
 }
 
 Fit Search::describe(const Candidate& candidate) const {
@@ -308,14 +293,10 @@ Fit Search::describe(const Candidate& candidate) const {
       .evidence = static_cast<std::uint32_t>(std::min(kGreatestEvidence, evidenceFor(candidate) / std::numbers::ln10)),
       .shareOfVotes = static_cast<double>(candidate.hits) / static_cast<double>(votes_.size())};
   const auto votesLostBy = [&](const Candidate& other) {
-    std::uint64_t lost = 0;
-    for (std::size_t i = 0; i < votes_.size(); ++i) {
-      lost += isHit(candidate, i) && !isHit(other, i) ? 1 : 0;
-    }
-    return lost;
+    return votesWhere([&](std::size_t vote) { return isHit(candidate, vote) && !isHit(other, vote); }).size();
   };
   // A divisor fits too if the partitions allow it. Only the odds of every key landing so low speak against it.
-  const auto independent = static_cast<double>(independentHits(candidate));
+  const auto independent = static_cast<double>(oneVotePerFamily(candidate, &Search::isHit).size());
   for (std::uint32_t factor = 2; independent * logarithm(factor) < kRequiredCountEvidence; ++factor) {
     const std::uint32_t divisor = candidate.partitions / factor;
     if (divisor < 2 || candidate.partitions == bounds_.given) {

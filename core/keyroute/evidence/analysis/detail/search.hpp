@@ -75,8 +75,14 @@ class Search {
     std::uint32_t eligible = 0;  ///< Votes for a partition that exists on this count.
     std::uint32_t hits = 0;
     double score = 0;  ///< Minus the logarithm of the chance of so many hits.
-  };
 
+    [[nodiscard]] double rate() const { return eligible == 0 ? 0 : static_cast<double>(hits) / eligible; }
+    [[nodiscard]] double chance() const { return 1.0 / partitions; }
+  };
+  using VoteTest = bool (Search::*)(const Candidate&, std::size_t) const;
+
+  [[nodiscard]] partition::KeyHash hashOf(const Candidate& it) const { return tables_[it.table].formula.hash; }
+  [[nodiscard]] std::vector<std::size_t> votesWhere(const auto& test) const;
   [[nodiscard]] Candidate tryCount(std::size_t table, std::uint32_t partitions, std::size_t votes) const;
   [[nodiscard]] bool isEligible(const Candidate& candidate, std::size_t vote) const;
   [[nodiscard]] bool isHit(const Candidate& candidate, std::size_t vote) const;
@@ -84,12 +90,14 @@ class Search {
   [[nodiscard]] double evidenceFor(const Candidate& candidate) const;
   [[nodiscard]] double allowanceFor(const Candidate& candidate) const;
   [[nodiscard]] double chanceOfWeakHash(const Candidate& candidate) const;
-  [[nodiscard]] bool standsOut(const Candidate& candidate) const;
-  [[nodiscard]] bool isShadow(const Candidate& candidate) const;
-  [[nodiscard]] bool holdsByPrefix(const Candidate& candidate) const;
-  [[nodiscard]] bool fitsBothHalves(const Candidate& candidate) const;
-  [[nodiscard]] bool survivesWeakHashChecks(const Candidate& candidate) const;
-  [[nodiscard]] std::size_t independentHits(const Candidate& candidate) const;
+  [[nodiscard]] std::vector<std::size_t> oneVotePerFamily(const Candidate& candidate, VoteTest test) const;
+  // The six vetoes. Each knows one way in which a wrong candidate comes to score well.
+  [[nodiscard]] bool missesByOneDistance(const Candidate& candidate) const;
+  [[nodiscard]] bool fitsOneTopBitOnly(const Candidate& candidate) const;
+  [[nodiscard]] bool followsNumbering(const Candidate& candidate) const;
+  [[nodiscard]] bool couldBeLuck(const Candidate& candidate) const;
+  [[nodiscard]] bool restsOnFewFamilies(const Candidate& candidate) const;
+  [[nodiscard]] bool isShadowOfLargerCount(const Candidate& candidate) const;
   [[nodiscard]] Fit describe(const Candidate& candidate) const;
 
   std::vector<Vote> votes_;
