@@ -1,35 +1,30 @@
 #include <keyroute/evidence/analysis/detail/stripe.hpp>
 
-#include <functional>
 #include <type_traits>
 #include <utility>
 
 namespace keyroute::analysis::detail {
 namespace {
 
-/// What an entry costs beyond itself: its share of an index at its emptiest, which later goes to cached hashes.
-constexpr std::size_t kIndexBytesPerEntry = 26;
-/// A stripe this small grows whatever the budget says, since thinning it would leave no sample worth having.
-constexpr std::size_t kFewestToThin = 16;
-/// Thinning always keeps the heaviest key in so many, by records and by bytes.
-constexpr std::size_t kHeavyOneIn = 32;
+// A stripe has three tables: keys, their bytes, and later stays. When one is full it grows if the budget allows.
+// If not, the stripe is thinned: it keeps its heavy keys and a random sample of the rest.
+constexpr std::size_t kIndexBytesPerEntry = 26;  ///< Its share of an index at its emptiest; later, of cached hashes.
+constexpr std::size_t kFewestToThin = 16;        ///< Fewer keys would leave no sample worth having.
+constexpr std::size_t kHeavyOneIn = 32;          ///< The heaviest key in so many is kept, by records and by bytes.
+constexpr std::size_t kMinorOneIn = 10;          ///< A table under this part of its stripe is not worth thinning for.
+constexpr std::size_t kShortStride = 1;          ///< A full table gains this many halves of its size.
+constexpr std::size_t kLongStride = 6;           ///< While memory is plentiful, which saves copying.
 
 std::uint32_t laterSlot(std::uint32_t key, std::uint32_t partition) {
   return static_cast<std::uint32_t>((((std::uint64_t{key} << 32U) | partition) * 0x9e3779b97f4a7c15U) >> 32U);
 }
 
-/// How a table that has run out of room grows.
-struct GrowthRule {
-  std::size_t spareEighths = 0;  ///< It counts as full with less than this much of its size free.
-  std::size_t addedHalves = 1;
-};
-
-/// How much capacity `items` must gain to take `more`.
+/// The capacity that `items` must gain to take `more`. With `headroom`, a table counts as full an eighth early.
 template <typename T>
-std::size_t growthOf(const std::vector<T>& items, std::size_t more, GrowthRule rule) {
+std::size_t growthOf(const std::vector<T>& items, std::size_t more, std::size_t stride, bool headroom) {
   const std::size_t needed = items.size() + more;
-  const bool fits = needed + (needed / 8 * rule.spareEighths) <= items.capacity();
-  return fits ? 0 : needed + (needed / 2 * rule.addedHalves) - items.capacity();
+  const bool fits = needed + (headroom ? needed / 8 : 0) <= items.capacity();
+  return fits ? 0 : needed + (needed / 2 * stride) - items.capacity();
 }
 
 template <typename T>
@@ -75,30 +70,31 @@ bool Stripe::addToLaterStay(std::uint32_t index, const KeyEntry& record, Budget&
 }
 
 std::size_t Stripe::minorBytes() const {
-  return (costOf(keys_, keys_.capacity()) + costOf(later_, later_.capacity()) + costOf(bytes_, bytes_.capacity())) / 10;
+  const auto cost = [](const auto& table) { return costOf(table, table.capacity()); };
+  return (cost(keys_) + cost(later_) + cost(bytes_)) / kMinorOneIn;
 }
 
 bool Stripe::makeRoom(std::size_t keys, std::size_t bytes, std::size_t later, Budget& budget) {
-  const auto cost = [&](GrowthRule rule) {
-    return costOf(keys_, growthOf(keys_, keys, rule)) + costOf(later_, growthOf(later_, later, rule)) +
-           costOf(bytes_, growthOf(bytes_, bytes, rule));
+  const auto cost = [](const auto& table, std::size_t more) {
+    return costOf(table, growthOf(table, more, kShortStride, false));
   };
-  const std::size_t leastCost = cost({});
-  if (leastCost == 0) {
-    return false;
-  }
-  // A table grows by half at least, so this spares the minor ones.
-  const bool thins = leastCost > std::max(budget.left, minorBytes() / 2) && keys_.size() >= kFewestToThin;
+  const std::size_t leastCost = cost(keys_, keys) + cost(later_, later) + cost(bytes_, bytes);
+  const bool onlyMinorTablesGrow = leastCost <= minorBytes() * kShortStride / 2;
+  const bool thins = leastCost > budget.left && !onlyMinorTablesGrow && keys_.size() >= kFewestToThin;
   if (thins) {
     thin();
   }
-  // Long strides save copying while the budget is far off. After thinning, a table that heavy keys still fill must
-  // grow, or thinning would come round again at once.
-  const GrowthRule rule{thins ? 1U : 0U, leastCost < budget.left / kStripes / 12 ? 6U : 1U};
-  budget.left -= std::min(budget.left, cost(rule));
-  keys_.reserve(keys_.capacity() + growthOf(keys_, keys, rule));
-  later_.reserve(later_.capacity() + growthOf(later_, later, rule));
-  bytes_.reserve(bytes_.capacity() + growthOf(bytes_, bytes, rule));
+  // Memory is plentiful while every stripe could take two long strides.
+  const std::size_t stride = leastCost < budget.left / kStripes / (2 * kLongStride) ? kLongStride : kShortStride;
+  const auto grow = [&](auto& table, std::size_t more) {
+    // After thinning, a table that heavy keys still fill needs headroom, or thinning would come round again at once.
+    const std::size_t added = growthOf(table, more, stride, thins);
+    budget.left -= std::min(budget.left, costOf(table, added));
+    table.reserve(table.capacity() + added);
+  };
+  grow(keys_, keys);
+  grow(later_, later);
+  grow(bytes_, bytes);
   return thins;
 }
 
@@ -111,30 +107,24 @@ void Stripe::thin() {
     ++laterStays[other.key];
   }
   const Load light{heavyAbove(loads, &Load::records), heavyAbove(loads, &Load::bytes)};
-  std::vector<std::uint32_t> kept(keys_.size());
-  const auto overHalf = [minor = minorBytes()](const auto& table, std::size_t items) {
-    return items * 2 > table.capacity() && costOf(table, table.capacity()) >= minor;
-  };
-  // Chooses the keys to keep, and says whether the sample would fill more than half of any table.
-  const auto crowded = [&] {
-    std::size_t keys = 0;
-    std::size_t bytes = 0;
-    std::size_t later = 0;
+  const auto isHeavy = [&](std::size_t i) { return loads[i].records > light.records || loads[i].bytes > light.bytes; };
+  const auto isSampled = [&](std::size_t i) { return !isHeavy(i) && keys_[i].fingerprint.lot() < sampledLots_; };
+  // `use` says how much of the table a key takes.
+  const auto sampleFillsHalf = [&](const auto& table, auto use) {
+    std::size_t used = 0;
     for (std::size_t i = 0; i < keys_.size(); ++i) {
-      const bool heavy = loads[i].records > light.records || loads[i].bytes > light.bytes;
-      const std::size_t sampled = !heavy && keys_[i].fingerprint.lot() < sampledLots_ ? 1 : 0;
-      kept[i] = heavy || sampled != 0 ? 1 : 0;
-      keys += sampled;
-      bytes += sampled * keys_[i].slice.size;
-      later += sampled * laterStays[i];
+      used += isSampled(i) ? use(i) : 0;
     }
-    return overHalf(keys_, keys) || overHalf(bytes_, bytes) || overHalf(later_, later);
+    return used * 2 > table.capacity() && costOf(table, table.capacity()) >= minorBytes();
   };
-  while (crowded() && sampledLots_ > 1) {
-    sampledLots_ -= (sampledLots_ + 3) / 4;
+  while (sampledLots_ > 1 && (sampleFillsHalf(keys_, [](std::size_t) { return 1U; }) ||
+                              sampleFillsHalf(bytes_, [&](std::size_t i) { return keys_[i].slice.size; }) ||
+                              sampleFillsHalf(later_, [&](std::size_t i) { return laterStays[i]; }))) {
+    sampledLots_ -=
+        (sampledLots_ + 3) / 4;  // A quarter at a time, so that the sample ends little smaller than it must.
   }
   undercount_ += light;
-  keepOnly(kept);
+  keepOnly([&](std::size_t i) { return isHeavy(i) || isSampled(i); });
   reindex();
 }
 
@@ -149,13 +139,12 @@ void Stripe::reindex() {
   }
 }
 
-void Stripe::keepOnly(std::span<const std::uint32_t> flags) {
-  std::vector<std::uint32_t> movedTo(keys_.size());
+void Stripe::keepOnly(const std::function<bool(std::size_t)>& isKept) {
+  std::vector<std::uint32_t> movedTo(keys_.size(), SlotTable::kNone);
   std::uint32_t count = 0;
   std::uint32_t offset = 0;
   for (std::size_t i = 0; i < keys_.size(); ++i) {
-    if (flags[i] != 0) {
-      const KeyEntry entry = keys_[i];
+    if (const KeyEntry entry = keys_[i]; isKept(i)) {
       if (offset != entry.slice.offset) {
         std::ranges::copy(bytesOf(entry), bytes_.begin() + static_cast<std::ptrdiff_t>(offset));
       }
@@ -166,10 +155,10 @@ void Stripe::keepOnly(std::span<const std::uint32_t> flags) {
   }
   keys_.resize(count);
   bytes_.resize(offset);
-  std::erase_if(later_, [&](const LaterStay& other) { return flags[other.key] == 0; });
   for (LaterStay& other : later_) {
     other.key = movedTo[other.key];
   }
+  std::erase_if(later_, [](const LaterStay& other) { return other.key == SlotTable::kNone; });
 }
 
 void Stripe::seal() {
@@ -180,14 +169,13 @@ void Stripe::seal() {
 
 void Stripe::reweigh(std::span<const std::uint32_t> weights) {
   // A heavy key outside the sample stands for no key, but its records still count.
-  std::vector<std::uint32_t> flags(keys_.size());
-  forEachKey([&](const KeyView& key) { flags[key.index] = key.first->load.records > 0 ? 1 : 0; });
-  keepOnly(flags);
-  for (std::size_t i = 0; i < flags.size(); ++i) {
-    if (flags[i] != 0) {
+  const auto hasRecords = [this](std::size_t i) { return keys_[i].stay.load.records > 0; };
+  for (std::size_t i = 0; i < keys_.size(); ++i) {
+    if (hasRecords(i)) {
       weights_.push_back(weights[i]);
     }
   }
+  keepOnly(hasRecords);
 }
 
 std::vector<batch::Slice> Stripe::slices() const {

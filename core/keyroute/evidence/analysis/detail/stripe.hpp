@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <optional>
 #include <span>
@@ -174,8 +175,8 @@ class Stripe {
   bool makeRoom(std::size_t keys, std::size_t bytes, std::size_t later, Budget& budget);
   void thin();
   void reindex();
-  /// Keeps the keys whose flag is not 0, in order.
-  void keepOnly(std::span<const std::uint32_t> flags);
+  /// Asks about each key by its index, in order, before that key is moved.
+  void keepOnly(const std::function<bool(std::size_t)>& isKept);
 
   std::vector<KeyEntry> keys_;
   std::vector<char> bytes_;
