@@ -41,6 +41,17 @@ function(keyroute_define_xxhash)
   target_compile_definitions(keyroute-xxhash INTERFACE XXH_INLINE_ALL)
 endfunction()
 
+function(keyroute_define_utfcpp)
+  keyroute_fetch(utfcpp root)
+  keyroute_header_library(utfcpp include/utf8cpp)
+  target_include_directories(keyroute-utfcpp SYSTEM INTERFACE "${root}/source") # Its place in upstream's repository.
+endfunction()
+
+function(keyroute_define_utf8proc)
+  keyroute_compiled_library(utf8proc . utf8proc.c)
+  target_compile_definitions(keyroute-utf8proc PUBLIC UTF8PROC_STATIC)
+endfunction()
+
 function(keyroute_define_doctest)
   keyroute_header_library(doctest .)
   target_compile_definitions(keyroute-doctest INTERFACE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)

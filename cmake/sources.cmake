@@ -24,6 +24,14 @@ keyroute_pin(zlib NOTICE LICENSE
   DEBIAN z/zlib/zlib_1.3.dfsg+really1.3.1.orig.tar.gz
   SHA256 60dd315c07f616887caa029408308a018ace66e3d142726a97db164b3b8f69fb
   GITHUB madler/zlib COMMIT 51b7f2abdade71cd9bb0e7a373ef2610ec6f9daf)
+keyroute_pin(utfcpp NOTICE share/doc/libutfcpp-dev/copyright
+  DEBIAN u/utfcpp/libutfcpp-dev_4.0.5-1_all.deb
+  SHA256 f488b670983255092e1ea7f859a99ff07d63da1c179c3fa00f6bbf047bd91a77
+  GITHUB nemtrif/utfcpp COMMIT 6be08bbea14ffa0a5c594257fb6285a054395cd7)
+keyroute_pin(utf8proc NOTICE LICENSE.md
+  DEBIAN u/utf8proc/utf8proc_2.9.0.orig.tar.gz
+  SHA256 18c1626e9fc5a2e192311e36b3010bfc698078f692888940f1fa150547abb0c1
+  GITHUB JuliaStrings/utf8proc COMMIT 34db3f7954e9298e89f42641ac78e0450f80a70d)
 keyroute_pin(doctest
   DEBIAN d/doctest/doctest_2.4.11.orig.tar.gz
   SHA256 632ed2c05a7f53fa961381497bf8069093f0d6628c5f26286161fbd32a560186

@@ -38,7 +38,7 @@ target_link_libraries(keyroute-filter PRIVATE keyroute-filter-loading)
 foreach(target keyroute-filter keyroute-filter-loading)
   target_compile_options(${target} PRIVATE -fno-exceptions -fno-rtti)
   target_compile_definitions(${target} PRIVATE FMT_USE_INT128=0 FMT_USE_LONG_DOUBLE=0 FMT_USE_FLOAT=0)
-  keyroute_link(${target} json expected xxhash fmt)
+  keyroute_link(${target} json expected utfcpp xxhash fmt)
 endforeach()
 
 # Every worker has its own memory, so it starts small. The stack comes first, where an overflow traps.

@@ -11,6 +11,7 @@
 #include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+#include <utf8proc.h>
 
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/json/write.hpp>
@@ -40,16 +41,13 @@ std::string styled(const Span& span, Stream stream) {
   return fmt::format("\x1b[{}m{}\x1b[0m", kCodes[static_cast<std::size_t>(span.style)], text);
 }
 
-/// Terminal cells. Good enough for the usual wide scripts and emoji, and the same in every locale.
+/// Terminal cells, the same in every locale.
 std::size_t cellsOf(std::string_view raw) {
   const std::string shown = printable(raw);
   std::size_t cells = 0;
   for (std::string_view rest = shown; !rest.empty();) {
-    const char32_t code = takeCodePoint(rest).value_or('?');
-    const bool wide = (code >= 0x1100 && code <= 0x115f) || (code >= 0x2e80 && code <= 0xd7a3) ||
-                      (code >= 0xff01 && code <= 0xff60) || (code >= 0x1f300 && code <= 0x3ffff);
-    const bool combining = code >= 0x300 && code <= 0x36f;
-    cells += (combining ? 0U : 1U) + (wide ? 1U : 0U);
+    const auto codePoint = static_cast<utf8proc_int32_t>(takeCodePoint(rest).value_or('?'));
+    cells += static_cast<std::size_t>(utf8proc_charwidth(codePoint));
   }
   return cells;
 }

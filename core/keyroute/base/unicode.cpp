@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
+#include <utility>
 
 #include <fmt/format.h>
+#include <utf8/unchecked.h>
 
 #include <keyroute/base/limits.hpp>
 #include <keyroute/base/numbers.hpp>
@@ -15,59 +18,25 @@ constexpr char32_t kReplacementCharacter = 0xfffd;
 
 constexpr bool isContinuation(char byte) { return (static_cast<std::uint8_t>(byte) & 0xc0U) == 0x80; }
 
-std::string_view markOf(TextEncoding encoding) {
-  constexpr std::array<std::string_view, 4> kMarks{"", "\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"};
-  return kMarks[static_cast<std::size_t>(encoding)];
-}
+constexpr std::array<std::string_view, 4> kMarks{"", "\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"};
+
+std::string_view markOf(TextEncoding encoding) { return kMarks[static_cast<std::size_t>(encoding)]; }
+
+bool isUtf16(TextEncoding encoding) { return encoding >= TextEncoding::Utf16LittleEndian; }
 
 }  // namespace
 
 std::optional<char32_t> takeCodePoint(std::string_view& text) {
-  const auto lead = static_cast<std::uint8_t>(text.front());
-  const std::string_view sequence = text;
-  text.remove_prefix(1);
-  if (lead < 0x80) {
-    return lead;
-  }
-  const std::size_t length = 2U + (lead >= 0xe0 ? 1U : 0U) + (lead >= 0xf0 ? 1U : 0U);
-  if (lead < 0xc2 || lead > 0xf4 || sequence.size() < length) {
-    return std::nullopt;
-  }
-  char32_t codePoint = lead & (0x7fU >> length);
-  for (const char byte : sequence.substr(1, length - 1)) {
-    if (!isContinuation(byte)) {
-      return std::nullopt;
-    }
-    codePoint = codePoint << 6U | (static_cast<std::uint8_t>(byte) & 0x3fU);
-  }
-  constexpr std::array<char32_t, 5> kLeastOfLength{0, 0, 0x80, 0x800, 0x10000};
-  if (codePoint < kLeastOfLength[length] || codePoint > 0x10ffff || (codePoint >= 0xd800 && codePoint <= 0xdfff)) {
-    return std::nullopt;
-  }
-  text.remove_prefix(length - 1);
-  return codePoint;
+  const char* next = text.data();
+  char32_t codePoint = 0;
+  const bool valid = utf8::internal::validate_next(next, next + text.size(), codePoint) == utf8::internal::UTF8_OK;
+  text.remove_prefix(valid ? static_cast<std::size_t>(next - text.data()) : 1);
+  return valid ? std::optional(codePoint) : std::nullopt;
 }
 
-void appendUtf8(std::string& out, char32_t codePoint) {
-  if (codePoint < 0x80) {
-    out += static_cast<char>(codePoint);
-    return;
-  }
-  const unsigned continuations = 1U + (codePoint >= 0x800 ? 1U : 0U) + (codePoint >= 0x10000 ? 1U : 0U);
-  out += static_cast<char>((0xff80U >> continuations) | (codePoint >> (6 * continuations)));
-  for (unsigned left = continuations; left-- > 0;) {
-    out += static_cast<char>(0x80U | ((codePoint >> (6 * left)) & 0x3fU));
-  }
-}
+void appendUtf8(std::string& out, char32_t codePoint) { utf8::unchecked::append(codePoint, std::back_inserter(out)); }
 
-bool isValidUtf8(std::string_view text) {
-  while (!text.empty()) {
-    if (!takeCodePoint(text)) {
-      return false;
-    }
-  }
-  return true;
-}
+bool isValidUtf8(std::string_view text) { return utf8::is_valid(text.begin(), text.end()); }
 
 TextEncoding detectEncoding(std::string_view firstBytes) {
   for (const TextEncoding encoding :
@@ -80,35 +49,49 @@ TextEncoding detectEncoding(std::string_view firstBytes) {
 }
 
 void Utf16Decoder::decode(std::string_view chunk, std::string& out) {
-  for (const char raw : chunk) {
-    const auto byte = static_cast<std::uint8_t>(raw);
-    if (!firstByte_) {
-      firstByte_ = byte;
-      continue;
-    }
-    const char32_t first = *firstByte_;
-    firstByte_.reset();
-    decodeUnit(bigEndian_ ? first << 8U | byte : char32_t{byte} << 8U | first, out);
+  unfinished_ += chunk;
+  std::u16string units(unfinished_.size() / 2, 0);
+  for (std::size_t at = 0; at < units.size(); ++at) {
+    const auto byte = [&](bool second) { return static_cast<std::uint8_t>(unfinished_[(2 * at) + (second ? 1 : 0)]); };
+    units[at] = static_cast<char16_t>(byte(!bigEndian_) << 8U | byte(bigEndian_));
   }
+  auto next = units.begin();
+  while (next != units.end()) {
+    char32_t codePoint = kReplacementCharacter;
+    const auto status = utf8::internal::validate_next16(next, units.end(), codePoint);
+    if (status == utf8::internal::NOT_ENOUGH_ROOM) {
+      break;
+    }
+    if (status != utf8::internal::UTF8_OK) {
+      ++unpairedSurrogates_;
+      ++next;
+    }
+    appendUtf8(out, codePoint);
+  }
+  unfinished_.erase(0, 2 * static_cast<std::size_t>(next - units.begin()));
 }
 
-void Utf16Decoder::decodeUnit(char32_t unit, std::string& out) {
-  const bool isLow = unit >= 0xdc00 && unit <= 0xdfff;
-  const char32_t high = std::exchange(highSurrogate_, 0);
-  if (high != 0 && isLow) {
-    appendUtf8(out, 0x10000 + ((high - 0xd800) << 10U) + (unit - 0xdc00));
-    return;
+std::string_view TextDecoder::decode(std::string_view chunk, bool isLast) {
+  if (!started_) {
+    chunk = start_ += chunk;
+    const auto couldFollow = [&](std::string_view mark) { return mark != chunk && mark.starts_with(chunk); };
+    if (!isLast && std::ranges::any_of(kMarks, couldFollow)) {
+      return {};
+    }
+    started_ = true;
+    const TextEncoding encoding = detectEncoding(chunk);
+    chunk.remove_prefix(markOf(encoding).size());
+    utf16_ = isUtf16(encoding) ? std::optional(Utf16Decoder(encoding)) : std::nullopt;
   }
-  if (high != 0 || isLow) {
-    ++unpairedSurrogates_;
-    appendUtf8(out, kReplacementCharacter);
+  if (!utf16_) {
+    return chunk;
   }
-  if (unit >= 0xd800 && unit <= 0xdbff) {
-    highSurrogate_ = unit;
-  } else if (!isLow) {
-    appendUtf8(out, unit);
-  }
+  text_.clear();
+  utf16_->decode(chunk, text_);
+  return text_;
 }
+
+std::string decodeStart(std::string_view firstBytes) { return std::string(TextDecoder().decode(firstBytes, true)); }
 
 Result<DecodedText> decodeText(std::string bytes) {
   if (bytes.size() > limits::kDocumentBytes) {
@@ -116,24 +99,22 @@ Result<DecodedText> decodeText(std::string bytes) {
   }
   const TextEncoding encoding = detectEncoding(bytes);
   bytes.erase(0, markOf(encoding).size());
-  if (encoding == TextEncoding::Utf8 || encoding == TextEncoding::Utf8WithMark) {
-    if (bytes.size() >= 4 && ((bytes[0] == 0 && bytes[2] == 0) != (bytes[1] == 0 && bytes[3] == 0))) {
-      return fail("the file looks like UTF-16 without a byte-order mark; save it as UTF-8");
+  if (isUtf16(encoding)) {
+    Utf16Decoder decoder(encoding);
+    decoder.decode(std::exchange(bytes, {}), bytes);
+    if (decoder.midCharacter() || decoder.unpairedSurrogates() != 0) {
+      return fail("the file starts as UTF-16 but holds half a character; it may be cut short or damaged");
     }
-    return DecodedText{std::move(bytes), encoding};
   }
-  DecodedText decoded{{}, encoding};
-  Utf16Decoder decoder(encoding);
-  decoder.decode(bytes, decoded.text);
-  if (decoder.midCharacter() || decoder.unpairedSurrogates() != 0) {
-    return fail("the file starts as UTF-16 but holds half a character; it may be cut short or damaged");
+  if (bytes.find('\0') != std::string::npos) {
+    return fail("the file is binary, or UTF-16 without a byte-order mark; save it as UTF-8");
   }
-  return decoded;
+  return DecodedText{std::move(bytes), encoding};
 }
 
 std::string encodeText(std::string_view text, TextEncoding encoding) {
   std::string bytes(markOf(encoding));
-  if (encoding == TextEncoding::Utf8 || encoding == TextEncoding::Utf8WithMark) {
+  if (!isUtf16(encoding)) {
     return bytes.append(text);
   }
   const auto appendUnit = [&](char32_t unit) {

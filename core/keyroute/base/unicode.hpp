@@ -40,16 +40,27 @@ class Utf16Decoder {
   /// An unpaired surrogate becomes U+FFFD and is counted.
   void decode(std::string_view chunk, std::string& out);
   /// True if the input so far stops inside a character.
-  [[nodiscard]] bool midCharacter() const { return firstByte_.has_value() || highSurrogate_ != 0; }
+  [[nodiscard]] bool midCharacter() const { return !unfinished_.empty(); }
   [[nodiscard]] std::uint64_t unpairedSurrogates() const { return unpairedSurrogates_; }
 
  private:
-  void decodeUnit(char32_t unit, std::string& out);
-
   bool bigEndian_;
-  std::optional<std::uint8_t> firstByte_;
-  char32_t highSurrogate_ = 0;
+  std::string unfinished_;
   std::uint64_t unpairedSurrogates_ = 0;
+};
+
+/// Turns a file's bytes into UTF-8 chunk by chunk, and drops the byte-order mark. Bytes without a mark pass unchanged.
+class TextDecoder {
+ public:
+  /// Valid while the chunk is, and until the next call. A possible start of a mark waits for more, or for `isLast`.
+  [[nodiscard]] std::string_view decode(std::string_view chunk, bool isLast = false);
+  [[nodiscard]] bool midCharacter() const { return utf16_ && utf16_->midCharacter(); }
+
+ private:
+  bool started_ = false;
+  std::string start_;
+  std::string text_;
+  std::optional<Utf16Decoder> utf16_;
 };
 
 struct DecodedText {
@@ -59,6 +70,9 @@ struct DecodedText {
 
 /// The way in for every text file that is read whole. Refuses one above `limits::kDocumentBytes`.
 [[nodiscard]] Result<DecodedText> decodeText(std::string bytes);
+
+/// The text of a file's first bytes, which may stop anywhere. For telling what kind of file it is.
+[[nodiscard]] std::string decodeStart(std::string_view firstBytes);
 
 /// The reverse of `decodeText`, so that an edited file is saved the way it came.
 [[nodiscard]] std::string encodeText(std::string_view text, TextEncoding encoding);

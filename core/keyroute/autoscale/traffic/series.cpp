@@ -67,13 +67,9 @@ Result<void> addSample(Series& series, std::int64_t timeMs, std::optional<double
 }  // namespace detail
 
 bool looksLikeExport(std::string_view bytes) {
-  const auto start = decodeText(std::string(bytes.substr(0, 64 * limits::kKiB)));
-  if (!start) {
-    return false;
-  }
-  const auto has = [&](std::string_view text) { return start->text.find(text) != std::string::npos; };
-  return isJsonObject(start->text) ? has("\"resultType\"") || has("\"errorType\"")
-                                   : detail::hasGrafanaHeader(start->text);
+  const std::string start = decodeStart(bytes.substr(0, 64 * limits::kKiB));
+  const auto has = [&](std::string_view text) { return start.find(text) != std::string::npos; };
+  return isJsonObject(start) ? has("\"resultType\"") || has("\"errorType\"") : detail::hasGrafanaHeader(start);
 }
 
 Result<Export> readExport(std::string bytes) {

@@ -69,18 +69,12 @@ std::optional<Format> detail::formatOfText(std::string_view name, std::string_vi
 }
 
 std::optional<Format> detectFormat(std::string_view name, std::string_view bytes) {
-  auto decoded = decodeText(std::string(bytes.substr(0, limits::kMiB)));
-  if (!decoded && bytes.size() >= limits::kMiB) {
-    decoded = decodeText(std::string(bytes.substr(0, limits::kMiB - 2)));  // The cut fell inside a character.
+  const std::string text = decodeStart(bytes.substr(0, limits::kMiB));
+  if (!detail::startsAsJsonObject(text)) {
+    return detail::formatOfText(name, text);
   }
-  if (!decoded) {
-    return std::nullopt;
-  }
-  if (!detail::startsAsJsonObject(decoded->text)) {
-    return detail::formatOfText(name, decoded->text);
-  }
-  const auto document = json::Document::parse(detail::withoutKcatNotices(decoded->text));
-  return document ? detail::formatOfJson(document->root()) : guessJsonFormat(decoded->text);
+  const auto document = json::Document::parse(detail::withoutKcatNotices(text));
+  return document ? detail::formatOfJson(document->root()) : guessJsonFormat(text);
 }
 
 }  // namespace keyroute::importer

@@ -14,7 +14,6 @@ namespace keyroute::dump::detail {
 namespace {
 
 constexpr std::string_view kGzipSignature = "\x1f\x8b";
-constexpr std::array<std::string_view, 3> kByteOrderMarks = {"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"};
 constexpr std::size_t kDecodePiece = 256 * limits::kKiB;
 
 struct ForeignPacking {
@@ -33,13 +32,6 @@ constexpr std::array<ForeignPacking, 5> kForeignPackings = {{
 
 bool couldBecome(std::string_view bytes, std::string_view signature) {
   return bytes.size() < signature.size() && signature.starts_with(bytes);
-}
-
-/// Moves up to `count` bytes from the front of `bytes` to the end of `held`.
-void holdBack(std::string& held, std::string_view& bytes, std::size_t count) {
-  const std::string_view taken = bytes.substr(0, count);
-  held.append(taken);
-  bytes.remove_prefix(taken.size());
 }
 
 }  // namespace
@@ -100,10 +92,11 @@ Decoder::~Decoder() = default;
 
 Result<void> Decoder::feed(std::string_view bytes) {
   Result<void> result;
-  while (result && !file_.known && !bytes.empty()) {
-    holdBack(file_.held, bytes, 1);
-    const auto undecided = [&](const ForeignPacking& packing) { return couldBecome(file_.held, packing.signature); };
-    if (!couldBecome(file_.held, kGzipSignature) && std::ranges::none_of(kForeignPackings, undecided)) {
+  while (result && !opened_ && !bytes.empty()) {
+    signature_ += bytes.front();
+    bytes.remove_prefix(1);
+    const auto undecided = [&](const ForeignPacking& packing) { return couldBecome(signature_, packing.signature); };
+    if (!couldBecome(signature_, kGzipSignature) && std::ranges::none_of(kForeignPackings, undecided)) {
       result = openFile();
     }
   }
@@ -116,26 +109,24 @@ Result<void> Decoder::feed(std::string_view bytes) {
 }
 
 Result<void> Decoder::finish() {
-  const Result<void> opened = file_.known ? Result<void>{} : openFile();
-  return opened && !text_.known ? openText() : opened;
+  const Result<void> opened = opened_ ? Result<void>{} : openFile();
+  return opened ? feedUnpacked({}, true) : opened;
 }
 
-bool Decoder::cutShort() const {
-  return (inflater_ && inflater_->insideMember()) || (utf16_ && utf16_->midCharacter());
-}
+bool Decoder::cutShort() const { return (inflater_ && inflater_->insideMember()) || text_.midCharacter(); }
 
 Result<void> Decoder::openFile() {
-  file_.known = true;
+  opened_ = true;
   for (const ForeignPacking& packing : kForeignPackings) {
-    if (file_.held == packing.signature) {
+    if (signature_ == packing.signature) {
       return fail(fmt::format("this is a {} file, and only gzip is read directly; pipe it through `{}`", packing.name,
                               packing.unpacker));
     }
   }
-  if (file_.held == kGzipSignature) {
+  if (signature_ == kGzipSignature) {
     inflater_ = std::make_unique<Inflater>();
   }
-  return unpack(file_.held);
+  return unpack(signature_);
 }
 
 Result<void> Decoder::unpack(std::string_view bytes) {
@@ -145,34 +136,9 @@ Result<void> Decoder::unpack(std::string_view bytes) {
   return inflater_->feed(bytes, [this](std::string_view unpacked) { return feedUnpacked(unpacked); });
 }
 
-Result<void> Decoder::feedUnpacked(std::string_view bytes) {
-  Result<void> result;
-  while (!text_.known && !bytes.empty()) {
-    holdBack(text_.held, bytes, 1);
-    if (std::ranges::none_of(kByteOrderMarks, [&](std::string_view mark) { return couldBecome(text_.held, mark); })) {
-      result = openText();
-    }
-  }
-  return result ? transcode(bytes) : result;
-}
-
-Result<void> Decoder::openText() {
-  text_.known = true;
-  const TextEncoding encoding = detectEncoding(text_.held);
-  if (encoding == TextEncoding::Utf16LittleEndian || encoding == TextEncoding::Utf16BigEndian) {
-    utf16_.emplace(encoding);
-  }
-  // With a mark, the bytes held are exactly that mark.
-  return encoding == TextEncoding::Utf8 ? transcode(text_.held) : Result<void>{};
-}
-
-Result<void> Decoder::transcode(std::string_view bytes) {
-  if (utf16_) {
-    transcoded_.clear();
-    utf16_->decode(bytes, transcoded_);
-    bytes = transcoded_;
-  }
-  return bytes.empty() ? Result<void>{} : consumer_(bytes);
+Result<void> Decoder::feedUnpacked(std::string_view bytes, bool isLast) {
+  const std::string_view text = text_.decode(bytes, isLast);
+  return text.empty() ? Result<void>{} : consumer_(text);
 }
 
 }  // namespace keyroute::dump::detail

@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -33,24 +32,15 @@ class Decoder {
  private:
   class Inflater;
 
-  /// Holds a stream's first bytes back for as long as they could be the start of a signature.
-  struct Opening {
-    std::string held;
-    bool known = false;
-  };
-
   Result<void> openFile();
   Result<void> unpack(std::string_view bytes);
-  Result<void> feedUnpacked(std::string_view bytes);
-  Result<void> openText();
-  Result<void> transcode(std::string_view bytes);
+  Result<void> feedUnpacked(std::string_view bytes, bool isLast = false);
 
   Consumer consumer_;
-  Opening file_;
-  Opening text_;
+  std::string signature_;  ///< The first bytes, held back for as long as they could name a kind of compression.
+  bool opened_ = false;
   std::unique_ptr<Inflater> inflater_;
-  std::optional<Utf16Decoder> utf16_;
-  std::string transcoded_;
+  TextDecoder text_;
 };
 
 }  // namespace keyroute::dump::detail
