@@ -19,8 +19,8 @@
 namespace keyroute::gui {
 namespace {
 
-/// As much as the importer needs to tell its formats.
-constexpr std::size_t kDecidingBytes = limits::kMiB;
+using intake::Kind;
+
 constexpr double kProgressSeconds = 0.2;
 
 Notice refusal(std::string_view name, std::string_view reason) {
@@ -39,13 +39,6 @@ Notice refusal(std::string_view name, const Findings& problems) {
   Notice notice = refusal(name, "it has " + counted(problems.size(), "problem") + ". The open file is unchanged");
   notice.details = describeAll(problems, name);
   return notice;
-}
-
-/// A routing file with a mistake in it must get the loader's message, and not be read as a list of keys.
-bool isMeantAsRoutingFile(std::string_view name, const std::string& head) {
-  const Result<DecodedText> decoded = decodeText(head.substr(0, dump::kHeadBytes));
-  const std::string_view text = decoded ? std::string_view(decoded->text) : head;
-  return name.ends_with(".json") || (trim(text).starts_with('{') && text.find("version") != std::string_view::npos);
 }
 
 void openRoutingFile(Workspace& workspace, const Document::Source& source) {
@@ -82,12 +75,6 @@ void openStateFile(Workspace& workspace, Document::Source source) {
     workspace.notify({Tone::Good, fmt::format("Using the live segments of {} from {}",
                                               counted(state->topics.size(), "topic"), source.name)});
   }
-}
-
-/// The input of `keyroute policy decide`.
-bool isSnapshot(const std::string& bytes) {
-  const auto document = json::Document::parse(bytes);
-  return document && document->root()["segments"].isArray() && !document->root()["version"].exists();
 }
 
 void decideSnapshot(Workspace& workspace, Document::Source source) {
@@ -170,10 +157,10 @@ bool Intake::feed(std::string_view chunk) {
     return busy();
   }
   held_ += chunk;
-  if (kind_ == Kind::Undecided && held_.size() >= kDecidingBytes) {
+  if (!kind_ && held_.size() >= intake::kDecidingBytes) {
     decide();
   }
-  const bool readWhole = file_ && kind_ != Kind::Undecided && !dump_;
+  const bool readWhole = file_ && kind_ && !dump_;
   if (readWhole && std::max(file_->size.value_or(0), bytesRead_) > limits::kDocumentBytes) {
     refuse(fmt::format("it is larger than the limit of {}", byteSize(limits::kDocumentBytes)));
   }
@@ -181,7 +168,7 @@ bool Intake::feed(std::string_view chunk) {
 }
 
 void Intake::end() {
-  if (file_ && kind_ == Kind::Undecided) {
+  if (file_ && !kind_) {
     decide();
   }
   if (!file_ || std::exchange(ended_, true)) {
@@ -255,24 +242,13 @@ Intake::Progress Intake::progress() const {
 
 void Intake::decide() {
   const std::string& name = file_->name;
-  const std::optional<importer::Format> format = importer::detectFormat(name, held_);
-  const dump::Likeness likeness = dump::recognise(held_);
-  if (trim(held_).empty()) {
-    refuse("it is empty");
-  } else if (name.ends_with(".state.json")) {
-    kind_ = Kind::State;
-  } else if (isSnapshot(held_)) {
-    kind_ = Kind::Snapshot;
-  } else if (format) {
-    kind_ = format == importer::Format::RoutingFile ? Kind::Routing : Kind::Import;
-  } else if (likeness != dump::Likeness::Dump && traffic::looksLikeExport(held_)) {
-    kind_ = Kind::Metrics;
-  } else if (likeness != dump::Likeness::Dump && isMeantAsRoutingFile(name, held_)) {
-    kind_ = Kind::Routing;
-  } else if (likeness == dump::Likeness::Other) {
-    refuse("it is not a routing file, a dump, a list of keys, a metrics export or a file that can be imported");
-  } else {
-    kind_ = Kind::Dump;
+  const Result<Kind> kind = intake::kindOf(name, held_);
+  if (!kind) {
+    refuse(kind.error().message);
+    return;
+  }
+  kind_ = *kind;
+  if (kind_ == Kind::Dump) {
     dump_ = std::make_shared<Dataset>(file_->path.empty() ? name : file_->path);
     dump_->feed(std::exchange(held_, {})).or_else([&](const Error& error) { refuse(error.message); });
   }
@@ -280,7 +256,7 @@ void Intake::decide() {
 
 void Intake::reset() {
   file_.reset();
-  kind_ = Kind::Undecided;
+  kind_.reset();
   bytesRead_ = 0;
   ended_ = false;
   held_ = std::string();

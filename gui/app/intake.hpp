@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include <keyroute/changes/intake/kind.hpp>
+
 #include "gui/app/workspace.hpp"
 
 namespace keyroute::gui {
@@ -43,14 +45,12 @@ class Intake {
   [[nodiscard]] Progress progress() const;
 
  private:
-  enum class Kind : std::uint8_t { Undecided, Dump, Routing, State, Snapshot, Metrics, Import };
-
   void decide();
   void reset();
 
   Workspace& workspace_;
   std::optional<File> file_;
-  Kind kind_ = Kind::Undecided;
+  std::optional<intake::Kind> kind_;
   std::uint64_t bytesRead_ = 0;
   bool ended_ = false;
   std::string held_;

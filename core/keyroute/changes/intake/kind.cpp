@@ -1,0 +1,51 @@
+#include <keyroute/changes/intake/kind.hpp>
+
+#include <keyroute/autoscale/traffic/series.hpp>
+#include <keyroute/base/json/document.hpp>
+#include <keyroute/base/text.hpp>
+#include <keyroute/changes/importer/importer.hpp>
+#include <keyroute/evidence/dump/format.hpp>
+
+namespace keyroute::intake {
+namespace {
+
+bool isSnapshot(const std::string& text) {
+  const auto document = json::Document::parse(text);
+  return document && document->root()["segments"].isArray() && !document->root()["version"].exists();
+}
+
+/// A routing file with a mistake in it must get the loader's message, and not be read as a list of keys.
+bool isMeantAsRoutingFile(std::string_view name, std::string_view head) {
+  return name.ends_with(".json") || (trim(head).starts_with('{') && head.find("version") != std::string_view::npos);
+}
+
+}  // namespace
+
+Result<Kind> kindOf(std::string_view name, std::string_view firstBytes) {
+  const std::string text = decodeStart(firstBytes);
+  if (trim(text).empty()) {
+    return fail("it is empty");
+  }
+  if (name.ends_with(".state.json")) {
+    return Kind::State;
+  }
+  if (isSnapshot(text)) {
+    return Kind::Snapshot;
+  }
+  if (const auto format = importer::detectFormat(name, text)) {
+    return format == importer::Format::RoutingFile ? Kind::Routing : Kind::Import;
+  }
+  const dump::Likeness likeness = dump::recognise(firstBytes);
+  if (likeness != dump::Likeness::Dump && traffic::looksLikeExport(text)) {
+    return Kind::Metrics;
+  }
+  if (likeness != dump::Likeness::Dump && isMeantAsRoutingFile(name, text.substr(0, dump::kHeadBytes))) {
+    return Kind::Routing;
+  }
+  if (likeness == dump::Likeness::Other) {
+    return fail("it is not a routing file, a dump, a list of keys, a metrics export or a file that can be imported");
+  }
+  return Kind::Dump;
+}
+
+}  // namespace keyroute::intake
