@@ -139,9 +139,7 @@ std::vector<std::string> cautions(const Table& table, const Route& route) {
     found.emplace_back("the file gives no partition count for this topic, so 1 is assumed");
   }
   for (const auto& [name, setting] : table.file().producer) {
-    const bool replacesHash = (name == "partitioner.class" && !setting.value.ends_with(".DefaultPartitioner")) ||
-                              (name == "partitioner.ignore.keys" && equalsIgnoringCase(setting.value, "true"));
-    if (replacesHash && route.destination->topicClass) {
+    if (producer::replacesKeyHash(name, setting.value) && route.destination->topicClass) {
       found.push_back(fmt::format("the producer section sets {}, so the log appender places records otherwise", name));
     }
   }

@@ -8,10 +8,10 @@
 
 #include <keyroute/base/encoding.hpp>
 #include <keyroute/base/escape.hpp>
-#include <keyroute/base/json/document.hpp>
 #include <keyroute/base/limits.hpp>
 #include <keyroute/base/numbers.hpp>
 #include <keyroute/base/text.hpp>
+#include <keyroute/clients/keys/json_key.hpp>
 
 namespace keyroute::keys {
 namespace {
@@ -82,26 +82,14 @@ Result<std::string> asDotNetGuid(std::string_view text) {
   });
 }
 
-/// Re-quoting changes a control or invisible character in a way that differs between JSON libraries.
-bool hasUnsettledString(json::Node node) {
-  const auto unsettled = [](std::string_view text) {
-    std::string rest(text);
-    std::erase_if(rest, [](char letter) { return letter == '\n' || letter == '\r' || letter == '\t'; });
-    return !isPrintable(rest);
-  };
-  return unsettled(node.name()) || unsettled(node.string().value_or("")) ||
-         std::any_of(node.begin(), node.end(), hasUnsettledString);
-}
-
 Result<std::string> asJson(std::string_view text) {
   const auto document = json::Document::parse(std::string(text));
   if (!document) {
     return fail(document.error().message + "; a string key needs its quotes");
   }
-  if (hasUnsettledString(document->root())) {
-    return fail("JSON libraries escape its control characters differently; give the exact bytes as text or hex");
-  }
-  return json::minify(document->root());
+  return rewriteJson(document->root(), JsonLibrary::Unknown).map_error([](std::string_view doubt) {
+    return Error{fmt::format("{}; give the exact bytes as text or hex", doubt)};
+  });
 }
 
 std::string zigzagVarint(std::int64_t value) {

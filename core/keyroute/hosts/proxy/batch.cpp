@@ -87,11 +87,6 @@ Checked<json::Node> onlyMember(json::Node object, std::string_view name) {
   return found;
 }
 
-bool isPlainInteger(json::Node node) {
-  return node.type() == json::Type::Number && node.source() != "-0" &&
-         node.source().find_first_of(".eE") == std::string_view::npos;
-}
-
 Checked<std::int64_t> parsePartition(std::string_view text) {
   if (const auto partition = parseInteger<std::int64_t>(text)) {
     return *partition;

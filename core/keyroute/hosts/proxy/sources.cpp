@@ -11,6 +11,7 @@
 #include <keyroute/base/numbers.hpp>
 #include <keyroute/base/text.hpp>
 #include <keyroute/base/unicode.hpp>
+#include <keyroute/clients/keys/json_key.hpp>
 
 namespace keyroute::proxy::detail {
 namespace {
@@ -164,7 +165,7 @@ class FieldReader {
     if (const auto text = node.string()) {
       return take(*text);
     }
-    if (isPlainInteger(node)) {
+    if (keys::isPlainInteger(node)) {
       return take(node.source());
     }
     if (node.isSet()) {

@@ -105,15 +105,19 @@ void refuseConflicts(json::Reader& reader, const UserSettings& user, const std::
   }
 }
 
-/// Kafka's own `DefaultPartitioner` hashes keys as the built-in one does.
-bool replacesKeyHash(std::string_view name, std::string_view value) {
-  if (name == "partitioner.class") {
-    return !value.empty() && value != "org.apache.kafka.clients.producer.internals.DefaultPartitioner";
-  }
-  return name == "partitioner.ignore.keys" && equalsIgnoringCase(value, "true");
-}
+/// As Kafka reads a boolean.
+bool readsAsTrue(std::string_view value) { return equalsIgnoringCase(trim(value), "true"); }
 
 }  // namespace
+
+bool replacesKeyHash(std::string_view name, std::string_view value) {
+  // Kafka's own `DefaultPartitioner` hashes keys as the built-in one does.
+  constexpr std::string_view kDefault = "org.apache.kafka.clients.producer.internals.DefaultPartitioner";
+  if (name == "partitioner.class") {
+    return !trim(value).empty() && trim(value) != kDefault;
+  }
+  return name == "partitioner.ignore.keys" && readsAsTrue(value);
+}
 
 UserSettings readProducer(json::Reader& reader, json::Node node,
                           const std::optional<mapping::TopicMapping>& topicMapping) {
@@ -149,7 +153,7 @@ std::string_view ClassSettings::valueOf(std::string_view name) const {
   return found == settings.end() ? std::string_view() : found->second.layered.value;
 }
 
-bool ClassSettings::idempotent() const { return equalsIgnoringCase(trim(valueOf("enable.idempotence")), "true"); }
+bool ClassSettings::idempotent() const { return readsAsTrue(valueOf("enable.idempotence")); }
 
 ClassSettings resolve(const UserSettings& user, TopicClass topicClass, std::optional<std::string_view> component) {
   ClassSettings resolved{topicClass, {}};
@@ -223,7 +227,7 @@ Findings checkProducer(const UserSettings& user, const std::optional<mapping::To
     }
   }
   for (const auto& [name, given] : user) {
-    if (topicMapping && replacesKeyHash(name, trim(given.value))) {
+    if (topicMapping && replacesKeyHash(name, given.value)) {
       findings.push_back({Severity::Warning, "producer-partitioner",
                           fmt::format("{} is {}, so the appender's records need not go where their topic's "
                                       "partitioner puts them",

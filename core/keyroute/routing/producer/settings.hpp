@@ -27,6 +27,9 @@ using UserSettings = std::map<std::string, UserSetting, std::less<>>;
 [[nodiscard]] UserSettings readProducer(json::Reader& reader, json::Node node,
                                         const std::optional<mapping::TopicMapping>& topicMapping);
 
+/// True if a Java producer with this setting does not place keys by their murmur2 hash.
+[[nodiscard]] bool replacesKeyHash(std::string_view name, std::string_view value);
+
 struct Setting {
   Layered<std::string> layered;           ///< A secret value is the placeholder.
   std::optional<std::string> overridden;  ///< The user's value, where a stronger layer replaced it.

@@ -39,6 +39,9 @@ TEST_CASE("text is never trimmed, and JSON keeps its quotes") {
   CHECK(hexOfKey("json", R"("abc")") == toHex(R"("abc")"));
   CHECK(hexOfKey("json", R"({ "b": [1, 2], "a": "\u0041" })") == toHex(R"({"b":[1,2],"a":"A"})"));
   CHECK(hexOfKey("json", "abc") == "refused");
+  for (const char* unsettled : {"1.50", "[1e3]", "-0", R"({"a":1,"a":2})", "\"\U0001F600\"", "9223372036854775808"}) {
+    CHECK(hexOfKey("json", unsettled) == "refused");
+  }
   CHECK(hexOfKey("json", R"("\u001b")") == "refused");
 }
 

@@ -37,8 +37,11 @@ bool weakens(std::string_view setting, std::string_view before, std::string_view
   return guaranteeOf(setting, after) < guaranteeOf(setting, before);
 }
 
-/// As Kafka reads a boolean.
-bool isTrue(std::string_view value) { return equalsIgnoringCase(trim(value), "true"); }
+bool movesKeys(std::string_view setting, std::string_view before, std::string_view after) {
+  const bool wasReplaced = producer::replacesKeyHash(setting, before);
+  return wasReplaced != producer::replacesKeyHash(setting, after) ||
+         (wasReplaced && setting == "partitioner.class" && trim(before) != trim(after));
+}
 
 std::string fromTo(std::string_view setting, std::string_view before, std::string_view after) {
   const auto show = [](std::string_view value) { return value.empty() ? "Kafka's default" : inQuotes(value); };
@@ -87,7 +90,7 @@ void reportProducerSetting(Comparison& comparison, const std::string& name, cons
     finding = comparison.open(Severity::Breaking, "delivery-weakened", node);
     message += ", so a broker failure can lose or repeat records";
     fix = "keep the old value, or map what matters to the AUDIT class";
-  } else if (name == "partitioner.class" || (name == "partitioner.ignore.keys" && isTrue(before) != isTrue(after))) {
+  } else if (movesKeys(name, before, after)) {
     finding = comparison.open(Severity::Breaking, "keys-moved", node);
     message += ", which places keys by another rule";
     fix = "pause the producers until their topics are drained";

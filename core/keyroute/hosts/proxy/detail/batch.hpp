@@ -68,9 +68,6 @@ enum class Reading : std::uint8_t { Complete, NeedsBody, NotAMessage };
 /// The member, or a missing node. One that is there twice is refused, because parsers disagree on which counts.
 [[nodiscard]] Checked<json::Node> onlyMember(json::Node object, std::string_view name);
 
-/// True for a number written as digits alone, which every JSON library writes back the same.
-[[nodiscard]] bool isPlainInteger(json::Node node);
-
 [[nodiscard]] Checked<std::int64_t> parsePartition(std::string_view text);
 
 [[nodiscard]] tl::unexpected<Refusal> invalidBody(std::string reason);
