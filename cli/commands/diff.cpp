@@ -6,8 +6,6 @@
 
 #include <fmt/format.h>
 
-#include <keyroute/base/numbers.hpp>
-
 #include "cli/support/command.hpp"
 #include "cli/support/dump_input.hpp"
 #include "cli/support/findings_output.hpp"
@@ -53,29 +51,17 @@ diff::RecordedKeys readDiffKeys(const DiffOptions& options, const routing::Table
     return changed.empty() ? "" : changed.front();
   };
   for (const std::string& path : options.dumps) {
-    std::uint64_t elsewhere = 0;
     options.dumpInput.read(path, [&](std::span<const dump::Record> records) {
       for (const dump::Record& record : records) {
-        if (!record.keyLost) {
-          orFail(keys.add(topicOf(record), record.key), native::inputName(path));
-          const auto expected = before.route({topicOf(record), {}, record.key, {}}).partition;
-          elsewhere += expected && record.partition && expected != record.partition ? 1U : 0U;
-        }
+        orFail(keys.add(topicOf(record), record), native::inputName(path));
       }
     });
-    if (elsewhere > 0) {
-      warn(
-          fmt::format("{}: {} on another partition than OLD gives, so the count of moves may be wrong; keyroute "
-                      "analyze finds the client and key format that fit",
-                      native::inputName(path), counted(elsewhere, "record is", "records are")));
+    if (const auto doubt = keys.takeMismatch()) {
+      warn(native::inputName(path) + ": " + *doubt);
     }
   }
-  if (!changed.empty() &&
-      std::ranges::none_of(changed, [&](std::string_view name) { return keys.find(name) != nullptr; })) {
-    warn(
-        fmt::format("no dump holds a usable key of {}, so the share that moves is calculated; give --topic if the dump "
-                    "calls it otherwise",
-                    changed.front()));
+  if (const auto doubt = keys.whyUnused()) {
+    warn(*doubt);
   }
   return keys;
 }
@@ -104,10 +90,7 @@ Exit runDiff(const DiffOptions& options) {
     throw Failure("only one input can be standard input");
   }
   const Findings changes = findChanges(options);
-  const bool failed = std::ranges::any_of(changes, [&](const Finding& change) {
-    return change.severity == Severity::Error ||
-           (change.severity == Severity::Breaking && std::ranges::count(options.allowed, change.code) == 0);
-  });
+  const bool failed = diff::fails(changes, options.allowed);
   options.output.print(changes, native::inputName(options.newFile), diff::summarise(changes), failed);
   return failed ? Exit::Fault : Exit::Fine;
 }

@@ -23,63 +23,37 @@ struct IdOptions {
   bool json = false;
 };
 
-struct IdReport {
-  groupid::Layout layout;
-  groupid::GroupId id{};
-  std::optional<std::uint32_t> shards;
-
-  /// The parts of the sentinel, or of an id outside the layout, mean nothing.
-  [[nodiscard]] bool hasParts() const {
-    const groupid::Kind kind = layout.classify(id);
-    return kind == groupid::Kind::Partition || kind == groupid::Kind::NeverIssued;
-  }
-};
-
-Json idToJson(const IdReport& report) {
-  const groupid::Parts parts = report.layout.unpack(report.id);
-  const auto part = [&](std::uint64_t value) { return report.hasParts() ? Json(value) : Json(); };
-  const std::uint32_t shards = report.shards.value_or(1);
-  return {{"groupId", groupid::format(report.id)},
-          {"stream", part(parts.stream)},
-          {"topic", part(parts.topic)},
-          {"partition", part(parts.partition)},
-          {"shard", json::orNull(groupid::ownerOf(report.layout, report.id, shards))},
-          {"shards", shards},
-          {"decimal", std::to_string(groupid::bitsOf(report.id))},
-          {"kind", groupid::kindName(report.layout.classify(report.id))}};
-}
-
-void printId(const IdReport& report) {
-  printParagraph({groupid::describe(report.layout, report.id), Style::Bold});
+void printId(const groupid::Layout& layout, groupid::GroupId id, std::optional<std::uint32_t> shards) {
+  printParagraph({groupid::describe(layout, id), Style::Bold});
   printLine();
-  std::vector<Step> steps{{"decimal", std::to_string(groupid::bitsOf(report.id)), {}}};
-  if (report.hasParts()) {
-    for (const groupid::Field& field : report.layout.fields()) {
-      const std::uint64_t value = field.extract(report.id);
+  std::vector<Step> steps{{"decimal", std::to_string(groupid::bitsOf(id)), {}}};
+  if (groupid::hasParts(layout.classify(id))) {
+    for (const groupid::Field& field : layout.fields()) {
+      const std::uint64_t value = field.extract(id);
       steps.push_back(
           {std::string(field.name), std::to_string(value),
            fmt::format("bits {:>2} to {:>2}: {:0{}b}", field.end() - 1, field.shift, value, field.width())});
     }
   }
-  const auto owner = groupid::ownerOf(report.layout, report.id, report.shards.value_or(1));
-  if (owner && report.shards) {
-    steps.push_back({"shard", std::to_string(*owner), groupid::showShard(report.id, *report.shards)});
+  if (const auto owner = shards ? groupid::ownerOf(layout, id, *shards) : std::nullopt) {
+    steps.push_back({"shard", std::to_string(*owner), groupid::showShard(id, *shards)});
   }
   printSteps(steps);
 }
 
 Exit runId(const IdOptions& options, bool packing) {
-  IdReport report{{}, {}, options.shards};
+  groupid::Layout layout;
+  std::optional<std::uint32_t> shards = options.shards;
   if (!options.file.empty()) {
     const config::RoutingFile file = openRoutingFile(options.file);
-    report.layout = file.layout;
-    report.shards = options.shards.value_or(file.shards);
+    layout = file.layout;
+    shards = options.shards.value_or(file.shards);
   }
-  report.id = orFail(packing ? report.layout.pack(options.parts) : groupid::parseGroupId(options.id));
+  const groupid::GroupId id = orFail(packing ? layout.pack(options.parts) : groupid::parseGroupId(options.id));
   if (options.json) {
-    printJson(idToJson(report));
+    printJson(groupid::toJson(layout, id, shards.value_or(1)));
   } else {
-    printId(report);
+    printId(layout, id, shards);
   }
   return Exit::Fine;
 }

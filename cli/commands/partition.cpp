@@ -3,12 +3,9 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <keyroute/base/encoding.hpp>
 #include <keyroute/base/json/write.hpp>
 #include <keyroute/base/limits.hpp>
-#include <keyroute/base/unicode.hpp>
-#include <keyroute/clients/partition/placement.hpp>
-#include <keyroute/routing/route_json.hpp>
+#include <keyroute/clients/partition/report.hpp>
 
 #include "cli/support/command.hpp"
 #include "cli/support/dump_input.hpp"
@@ -33,12 +30,7 @@ void listPartitioners(bool asJson) {
   std::vector<Line> rows{{{"name", Style::Dim}, {"client", Style::Dim}, {"setting", Style::Dim}, {"hash", Style::Dim}}};
   for (const partition::Partitioner& entry : partition::allPartitioners()) {
     if (asJson) {
-      printJson({{"name", entry.name},
-                 {"system", partition::systemName(entry.system)},
-                 {"client", entry.client},
-                 {"setting", entry.setting},
-                 {"default", entry.isDefault},
-                 {"formula", partition::describe(entry.formula)}});
+      printJson(partition::toJson(entry));
     }
     rows.push_back({{entry.name, Style::Accent},
                     entry.client,
@@ -48,38 +40,6 @@ void listPartitioners(bool asJson) {
   if (!asJson) {
     printTable(rows, {}, 0);
   }
-}
-
-std::vector<Step> stepsOfKey(const partition::Partitioner& partitioner, Key key, std::uint32_t partitions) {
-  std::vector<Step> steps = partition::explain(partitioner, partition::place(partitioner, key, partitions), partitions);
-  steps.insert(steps.begin(), partition::explainKey(key));
-  return steps;
-}
-
-Json keyToJson(const PartitionOptions& options, Key key) {
-  const partition::Partitioner& partitioner =
-      options.partitioner != nullptr ? *options.partitioner : partition::defaultPartitioner();
-  const partition::Placement placement = partition::place(partitioner, key, options.partitions);
-  Json object = Json::object();
-  object["partition"] = json::orNull(placement.partition());
-  if (!placement.partition()) {
-    object["reason"] = partition::whyNoPartition(partitioner, placement.outcome);
-  }
-  object["partitioner"] = partitioner.name;
-  object["key"] = key && isValidUtf8(*key) ? Json(*key) : Json();
-  object["keyHex"] = key ? Json(toHex(*key)) : Json();
-  if (options.partitioner == nullptr) {
-    for (const partition::Partitioner& other : partition::allPartitioners()) {
-      object["clients"][other.name] = json::orNull(partition::place(other, key, options.partitions).partition());
-    }
-  }
-  if (options.partitioner == nullptr || partitioner.system == partition::System::Pulsar) {
-    object["segmentHash"] = key ? Json(partition::segmentHash(*key)) : Json();
-  }
-  if (options.explain) {
-    object["steps"] = routing::toJson(stepsOfKey(partitioner, key, options.partitions));
-  }
-  return object;
 }
 
 /// The names in a group, a few to a row, with the clients' defaults marked.
@@ -139,7 +99,7 @@ class KeyPrinter {
 
   void print(Key key) {
     if (options_->json) {
-      printJson(keyToJson(*options_, key));
+      printJson(partition::toJson(options_->partitioner, key, options_->partitions, options_->explain));
       return;
     }
     const bool severalLines = withSteps_ || options_->partitioner == nullptr;
@@ -160,7 +120,7 @@ class KeyPrinter {
     if (withSteps_) {
       printParagraph({partition::summarise(partitioner, placement, options_->partitions), Style::Bold});
       printLine();
-      printSteps(stepsOfKey(partitioner, key, options_->partitions));
+      printSteps(partition::explainFromKey(partitioner, key, options_->partitions));
       return;
     }
     const std::size_t width = std::max<std::size_t>(4, std::to_string(options_->partitions).size());

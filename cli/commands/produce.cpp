@@ -37,7 +37,7 @@ struct ProduceRuns {
 constexpr std::size_t kMostShareColumns = 12;
 constexpr std::uint32_t kMostTraced = limits::kProducerRecords / 100;
 
-keyless::Scenario producerWorkload(const ProduceOptions& options) {
+keyless::Scenario producerScenario(const ProduceOptions& options) {
   keyless::Scenario scenario = options.scenario;
   for (const std::string& text : options.slow) {
     scenario.slow.push_back(orFail(keyless::parseSlowPartition(text), "--slow"));
@@ -65,34 +65,15 @@ ProduceRuns runProducers(const ProduceOptions& options, const keyless::Scenario&
 
   ProduceRuns runs;
   for (const keyless::Strategy* each : chosen) {
-    keyless::Trial simulation = orFail(keyless::Trial::create(*each, scenario));
+    keyless::Trial trial = orFail(keyless::Trial::create(*each, scenario));
     std::vector<std::uint32_t>& trace = runs.traces.emplace_back();
-    for (std::optional<std::uint32_t> partition; trace.size() < options.trace && (partition = simulation.step());) {
+    for (std::optional<std::uint32_t> partition; trace.size() < options.trace && (partition = trial.step());) {
       trace.push_back(*partition);
     }
-    simulation.finish();
-    runs.summaries.push_back(simulation.summary());
+    trial.finish();
+    runs.summaries.push_back(trial.summary());
   }
   return runs;
-}
-
-Json producerJson(const keyless::Summary& summary, const std::vector<std::uint32_t>& trace) {
-  Json perPartition = Json::array();
-  for (const keyless::PartitionState& state : summary.partitions) {
-    perPartition.push_back(state.records);
-  }
-  return {{"strategy", summary.strategy->name},
-          {"records", summary.records},
-          {"perPartition", std::move(perPartition)},
-          {"skew", summary.skew},
-          {"idlePartitions", summary.idlePartitions},
-          {"strandedRecords", summary.strandedRecords},
-          {"batches", summary.batches},
-          {"recordsPerBatch", summary.recordsPerBatch},
-          {"bytesPerBatch", summary.bytesPerBatch},
-          {"meanDelayMs", summary.meanDelayMs},
-          {"longestDelayMs", summary.longestDelayMs},
-          {"trace", trace}};
 }
 
 void printProducerFigures(const ProduceRuns& runs) {
@@ -190,17 +171,13 @@ void printProducerReport(const keyless::Scenario& scenario, const ProduceRuns& r
 }
 
 Exit runProduce(const ProduceOptions& options) {
-  const keyless::Scenario scenario = producerWorkload(options);
+  const keyless::Scenario scenario = producerScenario(options);
   const ProduceRuns runs = runProducers(options, scenario);
-  if (!options.json) {
+  if (options.json) {
+    printJson(keyless::toJson(scenario, runs.summaries, runs.traces));
+  } else {
     printProducerReport(scenario, runs);
-    return Exit::Fine;
   }
-  Json strategies = Json::array();
-  for (std::size_t run = 0; run < runs.summaries.size(); ++run) {
-    strategies.push_back(producerJson(runs.summaries[run], runs.traces[run]));
-  }
-  printJson({{"observations", keyless::observations(scenario, runs.summaries)}, {"strategies", std::move(strategies)}});
   return Exit::Fine;
 }
 

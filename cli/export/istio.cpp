@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include <fmt/format.h>
 
 #include <keyroute/base/escape.hpp>
@@ -93,23 +91,10 @@ std::string virtualService(const std::vector<HostPort>& upstreams, const IstioPl
   return text + "    - name: no-shard\n" + destination(upstreams.front());
 }
 
-void requireFitForIstio(const routing::Table& table) {
-  if (const auto fits = proxy::checkHostFits(table, false); !fits) {
-    throw Failure(
-        fits.error().message + ": Istio's WasmPlugin cannot set allow_on_headers_stop_iteration, so " +
-        "requests would hang. Use `keyroute export envoy`, or take the key from a header, the path or the query");
-  }
-  constexpr std::uint64_t kLargestExactDouble = std::uint64_t{1} << 53U;
-  const auto losesDigits = [](const groupid::Field& field) { return field.maximum > kLargestExactDouble; };
-  if (std::ranges::any_of(table.file().layout.fields(), losesDigits)) {
-    throw Failure("Istio carries numbers as doubles, which cannot hold a layout maximum above 2^53");
-  }
-}
-
 }  // namespace
 
 std::string istioResources(const routing::Table& table, const Deployment& deployment, const IstioPlaces& places) {
-  requireFitForIstio(table);
+  orFail(proxy::checkIstioFits(table));
   const auto& server = deployment.server;
   const std::string cluster = server ? fmt::format("outbound|{}||{}", server->port, server->host) : "";
   const std::string plugin = fmt::format(

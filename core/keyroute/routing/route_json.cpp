@@ -22,12 +22,4 @@ Json toJson(const Message& message, const Route& route) {
   return object;
 }
 
-Json toJson(const std::vector<Step>& steps) {
-  Json array = Json::array();
-  for (const Step& step : steps) {
-    array.push_back({{"stage", step.stage}, {"result", step.result}, {"why", step.why}});
-  }
-  return array;
-}
-
 }  // namespace keyroute::routing

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <vector>
-
 #include <keyroute/base/json/fwd.hpp>
+#include <keyroute/clients/partition/report.hpp>
 #include <keyroute/routing/table.hpp>
 
 namespace keyroute::routing {
@@ -10,7 +9,6 @@ namespace keyroute::routing {
 /// `{"topic","topicClass","partition","segment","groupId","shard","status"}`, and `"reason"` unless it was placed.
 [[nodiscard]] Json toJson(const Message& message, const Route& route);
 
-/// `[{"stage","result","why"}]`.
-[[nodiscard]] Json toJson(const std::vector<Step>& steps);
+using partition::toJson;  // For a route's steps.
 
 }  // namespace keyroute::routing

@@ -65,4 +65,11 @@ Findings compareWithBroken(const routing::Table& before, const json::Document& a
 
 std::string summarise(const Findings& changes) { return check::tally(changes, "No change affects routing") + "."; }
 
+bool fails(const Findings& changes, std::span<const std::string> allowedCodes) {
+  return std::ranges::any_of(changes, [&](const Finding& change) {
+    return change.severity == Severity::Error ||
+           (change.severity == Severity::Breaking && std::ranges::count(allowedCodes, change.code) == 0);
+  });
+}
+
 }  // namespace keyroute::diff

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 
 #include <keyroute/base/finding.hpp>
@@ -27,5 +28,8 @@ struct Options {
 
 /// One sentence, such as `2 breaking changes and 1 safe change`.
 [[nodiscard]] std::string summarise(const Findings& changes);
+
+/// True for an error, or a breaking change whose code is not allowed.
+[[nodiscard]] bool fails(const Findings& changes, std::span<const std::string> allowedCodes);
 
 }  // namespace keyroute::diff

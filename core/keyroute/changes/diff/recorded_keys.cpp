@@ -1,5 +1,6 @@
 #include <keyroute/changes/diff/recorded_keys.hpp>
 
+#include <algorithm>
 #include <utility>
 
 #include <fmt/format.h>
@@ -58,6 +59,35 @@ Result<void> RecordedKeys::add(std::string_view topic, Key key, std::uint64_t re
         fmt::format("{} from {} to {}", inQuotes(keys::displayKey(*key)), describeLanding(old), describeLanding(now)));
   }
   return {};
+}
+
+Result<void> RecordedKeys::add(std::string_view topic, const dump::Record& record) {
+  if (record.keyLost) {
+    return {};
+  }
+  const auto expected = before_.route({topic, {}, record.key, {}}).partition;
+  mismatches_ += expected && record.partition && expected != record.partition ? 1U : 0U;
+  return add(topic, record.key);
+}
+
+std::optional<std::string> RecordedKeys::takeMismatch() {
+  if (mismatches_ == 0) {
+    return std::nullopt;
+  }
+  return counted(std::exchange(mismatches_, 0), "record is", "records are") +
+         " on another partition than OLD gives, so the count of moves may be wrong; keyroute analyze finds the client "
+         "and key format that fit";
+}
+
+std::optional<std::string> RecordedKeys::whyUnused() const {
+  const std::vector<std::string_view> changed = changedTopics();
+  if (changed.empty() || std::ranges::any_of(changed, [&](std::string_view name) { return find(name) != nullptr; })) {
+    return std::nullopt;
+  }
+  return fmt::format(
+      "no dump holds a usable key of {}, so the share that moves is calculated; give --topic if the dump calls it "
+      "otherwise",
+      changed.front());
 }
 
 const KeyTally* RecordedKeys::find(std::string_view topic) const {

@@ -7,6 +7,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include <keyroute/evidence/dump/record.hpp>
 #include <keyroute/routing/table.hpp>
 
 namespace keyroute::diff {
@@ -27,6 +28,13 @@ class RecordedKeys {
 
   /// Counts nothing for a null key, or for a topic that either table lacks. Fails past `limits::kDiffKeys` keys.
   [[nodiscard]] Result<void> add(std::string_view topic, Key key, std::uint64_t records = 1);
+  /// Passes over a lost key, and notes a record that is not where the old table puts it.
+  [[nodiscard]] Result<void> add(std::string_view topic, const dump::Record& record);
+
+  /// A warning if the records since the last call contradict the old table.
+  [[nodiscard]] std::optional<std::string> takeMismatch();
+  /// A warning if keys can move, but none of them was added.
+  [[nodiscard]] std::optional<std::string> whyUnused() const;
 
   /// By its shortest name in the new table. Null if no key of that topic was added.
   [[nodiscard]] const KeyTally* find(std::string_view topic) const;
@@ -44,6 +52,7 @@ class RecordedKeys {
   routing::Table after_;
   std::map<std::string_view, TopicKeys> topics_;
   std::size_t distinctKeys_ = 0;
+  std::uint64_t mismatches_ = 0;
 };
 
 }  // namespace keyroute::diff

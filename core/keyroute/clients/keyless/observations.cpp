@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <keyroute/base/json/write.hpp>
 #include <keyroute/base/numbers.hpp>
 #include <keyroute/base/text.hpp>
 #include <keyroute/clients/keyless/trial.hpp>
@@ -89,6 +90,25 @@ void noteBatches(Summaries summaries, Sentences& sentences) {
   }
 }
 
+Json runJson(const Summary& summary, const std::vector<std::uint32_t>& trace) {
+  Json perPartition = Json::array();
+  for (const PartitionState& state : summary.partitions) {
+    perPartition.push_back(state.records);
+  }
+  return {{"strategy", summary.strategy->name},
+          {"records", summary.records},
+          {"perPartition", std::move(perPartition)},
+          {"skew", summary.skew},
+          {"idlePartitions", summary.idlePartitions},
+          {"strandedRecords", summary.strandedRecords},
+          {"batches", summary.batches},
+          {"recordsPerBatch", summary.recordsPerBatch},
+          {"bytesPerBatch", summary.bytesPerBatch},
+          {"meanDelayMs", summary.meanDelayMs},
+          {"longestDelayMs", summary.longestDelayMs},
+          {"trace", trace}};
+}
+
 }  // namespace
 
 std::vector<std::string> observations(const Scenario& scenario, std::span<const Summary> summaries) {
@@ -102,6 +122,15 @@ std::vector<std::string> observations(const Scenario& scenario, std::span<const 
   noteSpread(summaries, sentences);
   noteBatches(summaries, sentences);
   return sentences;
+}
+
+Json toJson(const Scenario& scenario, std::span<const Summary> runs,
+            std::span<const std::vector<std::uint32_t>> traces) {
+  Json strategies = Json::array();
+  for (std::size_t run = 0; run < runs.size(); ++run) {
+    strategies.push_back(runJson(runs[run], traces[run]));
+  }
+  return {{"observations", observations(scenario, runs)}, {"strategies", std::move(strategies)}};
 }
 
 }  // namespace keyroute::keyless

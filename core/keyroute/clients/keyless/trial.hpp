@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <keyroute/base/json/fwd.hpp>
 #include <keyroute/base/result.hpp>
 #include <keyroute/clients/keyless/catalogue.hpp>
 #include <keyroute/clients/keyless/scenario.hpp>
@@ -65,5 +66,9 @@ class Trial {
 
 /// What stands out among runs of one scenario, a sentence each, the gravest first.
 [[nodiscard]] std::vector<std::string> observations(const Scenario& scenario, std::span<const Summary> summaries);
+
+/// The answer of `produce --json`. A run's trace is the partitions of its first records.
+[[nodiscard]] Json toJson(const Scenario& scenario, std::span<const Summary> runs,
+                          std::span<const std::vector<std::uint32_t>> traces);
 
 }  // namespace keyroute::keyless

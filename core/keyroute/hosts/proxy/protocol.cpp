@@ -181,6 +181,20 @@ Result<void> checkHostFits(const routing::Table& table, bool bodyRouting) {
   return {};
 }
 
+Result<void> checkIstioFits(const routing::Table& table) {
+  if (const auto fits = checkHostFits(table, false); !fits) {
+    return fail(
+        fits.error().message + ": Istio's WasmPlugin cannot set allow_on_headers_stop_iteration, so " +
+        "requests would hang. Use `keyroute export envoy`, or take the key from a header, the path or the query");
+  }
+  constexpr std::uint64_t kLargestExactDouble = std::uint64_t{1} << 53U;
+  const auto losesDigits = [](const groupid::Field& field) { return field.maximum > kLargestExactDouble; };
+  if (std::ranges::any_of(table.file().layout.fields(), losesDigits)) {
+    return fail("Istio carries numbers as doubles, which cannot hold a layout maximum above 2^53");
+  }
+  return {};
+}
+
 std::string writeLoadReport(const LoadReport& report) {
   std::string text = fmt::format(R"({{"version":{},"reporter":{},"intervalMs":{},"segments":[)", kProtocolVersion,
                                  json::quote(report.reporter), report.intervalMs);

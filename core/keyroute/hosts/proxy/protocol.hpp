@@ -58,6 +58,8 @@ struct PluginConfig {
 
 /// Refuses a table under which requests would hang, in a host without body routing.
 [[nodiscard]] Result<void> checkHostFits(const routing::Table& table, bool bodyRouting);
+/// Refuses one that a `WasmPlugin` cannot carry or run.
+[[nodiscard]] Result<void> checkIstioFits(const routing::Table& table);
 
 struct SegmentLoad {
   std::string topic;  ///< The full name, `namespace/topic`.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <keyroute/base/escape.hpp>
+#include <keyroute/base/json/write.hpp>
 #include <keyroute/base/numbers.hpp>
 #include <keyroute/base/text.hpp>
 #include <keyroute/clients/hash/hashes.hpp>
@@ -107,6 +108,19 @@ std::string showShard(GroupId id, std::uint32_t shards) {
   const std::uint32_t hash = hash::murmur3OfU64(bitsOf(id));
   return fmt::format("MurmurHash3 of the id = {:#010x}; its high 16 bits, {}, mod {} = {}", hash, hash >> 16U, shards,
                      shardOf(id, shards));
+}
+
+Json toJson(const Layout& layout, GroupId id, std::uint32_t shards) {
+  const Parts parts = layout.unpack(id);
+  const auto part = [&](std::uint64_t value) { return hasParts(layout.classify(id)) ? Json(value) : Json(); };
+  return {{"groupId", format(id)},
+          {"stream", part(parts.stream)},
+          {"topic", part(parts.topic)},
+          {"partition", part(parts.partition)},
+          {"shard", json::orNull(ownerOf(layout, id, shards))},
+          {"shards", shards},
+          {"decimal", std::to_string(bitsOf(id))},
+          {"kind", kindName(layout.classify(id))}};
 }
 
 }  // namespace keyroute::groupid

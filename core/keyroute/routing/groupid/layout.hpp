@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include <keyroute/base/json/fwd.hpp>
 #include <keyroute/base/result.hpp>
 #include <keyroute/clients/hash/hashes.hpp>
 
@@ -121,6 +122,12 @@ class Layout {
   const Kind kind = layout.classify(id);
   return kind == Kind::Partition || kind == Kind::MetadataSentinel ? std::optional(shardOf(id, shards)) : std::nullopt;
 }
+
+/// The parts of the sentinel, or of an id outside the layout, mean nothing.
+[[nodiscard]] constexpr bool hasParts(Kind kind) { return kind == Kind::Partition || kind == Kind::NeverIssued; }
+
+/// The answer of `id --json`.
+[[nodiscard]] Json toJson(const Layout& layout, GroupId id, std::uint32_t shards);
 
 /// `0x` and sixteen hex digits.
 [[nodiscard]] std::string format(GroupId id);
