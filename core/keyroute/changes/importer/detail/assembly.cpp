@@ -44,6 +44,12 @@ void appendMember(std::string& path, const std::string& name) {
   }
 }
 
+void dropNullMembers(Json& object) {
+  for (auto member = object.begin(); member != object.end();) {
+    member = member->is_null() ? object.erase(member) : std::next(member);
+  }
+}
+
 }  // namespace
 
 Assembly::Assembly(std::vector<InputReport>& reports, Prefer prefer) : reports_(reports), prefer_(prefer) {
@@ -238,45 +244,40 @@ void Assembly::attribute(Finding finding) {
   reports_[origin.input].findings.push_back(std::move(finding));
 }
 
+/// What `check` would say, as warnings: a file that loads is printed, even if `check` will fail on it.
+Findings Assembly::review(config::RoutingFile file) {
+  const auto groupsOf = [](const config::RoutingFile& each) {
+    return consumers::planGroups(each.consumers).groups.size();
+  };
+  if (base_ && groupsOf(*base_) != groupsOf(file)) {
+    reports_[baseInput_].findings.push_back({Severity::Warning, "secrets-merged",
+                                             "topics that differ only in a secret now hold one placeholder, so they "
+                                             "share a connection and later instance ids shift",
+                                             "write the secrets back, or a different placeholder for each",
+                                             base_->consumers.node.place()});
+  }
+  const bool isMappingAlone = file.topics.empty();
+  Findings findings = routing::Table::compile(std::move(file)).map(check::checkTable).value_or(Findings());
+  // The readers have already named what is not modelled.
+  std::erase_if(findings, [&](const Finding& finding) {
+    return finding.code == "policy-not-modelled" || (finding.code == "undeclared-topic" && isMappingAlone);
+  });
+  for (Finding& finding : findings) {
+    finding.severity = std::min(finding.severity, Severity::Warning);
+  }
+  return findings;
+}
+
 std::string Assembly::finish() {
   if (conflicts_ > limits::kFindingsPerCode) {
-    reports_.back().findings.push_back(
-        {Severity::Warning,
-         "inputs-conflict",
-         withCommas(conflicts_ - limits::kFindingsPerCode) + " more conflicts are not listed",
-         {},
-         {}});
+    const std::string unlisted = withCommas(conflicts_ - limits::kFindingsPerCode) + " more conflicts are not listed";
+    reports_.back().findings.push_back({Severity::Warning, "inputs-conflict", unlisted, {}, {}});
   }
   widenLayout();
-  for (auto section = file_.begin(); section != file_.end();) {
-    section = section->is_null() ? file_.erase(section) : std::next(section);
-  }
+  dropNullMembers(file_);
   std::string text = json::pretty(file_) + '\n';
   auto loaded = config::loadRoutingFile(text);
-  Findings findings = loaded ? Findings() : std::move(loaded.error());
-  if (loaded) {
-    if (base_ && consumers::planGroups(base_->consumers).groups.size() !=
-                     consumers::planGroups(loaded->consumers).groups.size()) {
-      reports_[baseInput_].findings.push_back({Severity::Warning, "secrets-merged",
-                                               "topics that differ only in a secret now hold one placeholder, so they "
-                                               "share a connection and later instance ids shift",
-                                               "write the secrets back, or a different placeholder for each",
-                                               base_->consumers.node.place()});
-    }
-    const bool declaresTopics = !loaded->topics.empty();
-    if (const auto table = routing::Table::compile(std::move(*loaded))) {
-      findings = check::checkTable(*table);
-    }
-    // The readers have named what is not modelled, and a mapping alone is expected to declare nothing.
-    std::erase_if(findings, [&](const Finding& finding) {
-      return finding.code == "policy-not-modelled" || (finding.code == "undeclared-topic" && !declaresTopics);
-    });
-    // A file that loads is printed, even if `check` will fail on it.
-    for (Finding& finding : findings) {
-      finding.severity = std::min(finding.severity, Severity::Warning);
-    }
-  }
-  for (Finding& finding : findings) {
+  for (Finding& finding : loaded ? review(std::move(*loaded)) : std::move(loaded.error())) {
     attribute(std::move(finding));
   }
   return text;

@@ -52,6 +52,7 @@ class Assembly {
   /// Reports it, and says whether the new value wins.
   bool settleConflict(const Fact& fact, const Origin& origin, const Json& known, const std::string& path);
   void widenLayout();
+  [[nodiscard]] Findings review(config::RoutingFile file);
   void attribute(Finding finding);
 
   std::vector<InputReport>& reports_;
