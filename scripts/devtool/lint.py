@@ -109,7 +109,11 @@ def files_under(paths: list[Path]) -> list[Path]:
     listing = output("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", *map(Path.resolve, paths))
     if listing is None:
         raise DevError("only the files of this git checkout can be linted")
-    names = {name for name in listing.split("\0") if not name.startswith(("tests/data/", "tests/fuzz/seeds/"))}
+    names = {
+        name
+        for name in listing.split("\0")
+        if not name.startswith(("tests/data/", "tests/fuzz/seeds/", "tests/compat/0."))
+    }
     return sorted(ROOT / name for name in names if (ROOT / name).is_file())
 
 

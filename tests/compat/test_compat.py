@@ -1,13 +1,14 @@
 """Replays what each release accepted, and checks that what it answered still holds.
 
-A release's folder has its stored files, `commands.txt` and `requests.json`. A first run writes the answers to its
-`recorded/` folder and fails, so that they are reviewed before they are committed.
+A release's folder has its stored files, `commands.txt`, `requests.json` and a C++ program. A first run writes the answers
+to its `recorded/` folder and fails, so that they are reviewed before they are committed.
 """
 
 import json
 import re
 import shlex
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -17,17 +18,56 @@ from tests.server.serve_harness import Serve
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/commands.txt"))
 
+# Fields whose sentences are for people, and may be reworded.
+SENTENCES = {
+    "client",
+    "detail",
+    "explanation",
+    "finding",
+    "fix",
+    "formula",
+    "headline",
+    "load",
+    "message",
+    "notes",
+    "observations",
+    "reason",
+    "setting",
+    "summary",
+    "why",
+}
+# Lists that may grow, each with the entries that it may gain. `catalogue` is the output of `partition --list`.
+GROWING = {
+    "catalogue": lambda entry: True,
+    "partitioners": lambda entry: True,
+    "notes": lambda entry: True,
+    "findings": lambda entry: entry["severity"] in ("note", "warning"),
+}
 
-def still_holds(old, new):
-    """Objects and lists may gain entries, and a sentence may be reworded. Nothing else may change."""
+
+def still_holds(old, new, field=None):
+    """Objects may gain fields. Nothing else may change, but for the named sentences and lists."""
     if isinstance(old, dict):
-        return isinstance(new, dict) and all(name in new and still_holds(old[name], new[name]) for name in old)
+        return isinstance(new, dict) and all(name in new and still_holds(old[name], new[name], name) for name in old)
     if isinstance(old, list):
-        rest = iter(new if isinstance(new, list) else [])
-        return isinstance(new, list) and all(any(still_holds(item, later) for later in rest) for item in old)
-    if isinstance(old, str) and " " in old:
+        if not isinstance(new, list):
+            return False
+        awaited = list(old)
+        for entry in new:
+            if awaited and still_holds(awaited[0], entry, field):
+                del awaited[0]
+            elif not (field in GROWING and GROWING[field](entry)):
+                return False
+        return not awaited
+    if field in SENTENCES and isinstance(old, str) and " " in old:
         return isinstance(new, str)
     return old == new and isinstance(old, bool) == isinstance(new, bool)
+
+
+def answer_holds(asked, old, new):
+    if asked.startswith("partition --list"):
+        return still_holds(old["output"], new["output"], "catalogue")
+    return still_holds(old, new)
 
 
 def compare(release, name, answers):
@@ -37,7 +77,7 @@ def compare(release, name, answers):
         path.write_text("".join(json.dumps(entry, separators=(",", ":")) + "\n" for entry in answers.items()))
         pytest.fail(f"recorded {path}; review it")
     recorded = dict(json.loads(line) for line in path.read_text().splitlines())
-    broken = {asked: answers.get(asked) for asked, old in recorded.items() if not still_holds(old, answers.get(asked))}
+    broken = {asked: new for asked, old in recorded.items() if not answer_holds(asked, old, new := answers.get(asked))}
     assert not broken
 
 
@@ -52,11 +92,31 @@ def stored(release, tmp_path):
     return shutil.copytree(release, tmp_path / "stored")
 
 
-def test_the_comparison_allows_only_additions():
-    old = {"partition": 4, "names": ["a", "c"], "reason": "some words"}
-    assert still_holds(old, {"partition": 4, "names": ["a", "b", "c"], "reason": "other words", "more": 1})
-    for change in ({"partition": 5}, {"partition": "4"}, {"names": ["c", "a"]}, {"reason": None}):
-        assert not still_holds(old, old | change)
+def test_the_comparison_allows_only_named_changes():
+    note, error = {"severity": "note"}, {"severity": "error"}
+    old = {"partition": 4, "key": "a b", "perPartition": [1, 2, 3], "partitioners": ["a", "c"], "findings": []}
+    old["reason"] = "some words"
+    assert still_holds(
+        old, old | {"partitioners": ["a", "b", "c"], "reason": "other words", "findings": [note], "new": 1}
+    )
+    for change in (
+        {"partition": 5},
+        {"partition": "4"},
+        {"key": "zzz"},
+        {"perPartition": [9, 1, 9, 2, 3]},
+        {"perPartition": [1, 2]},
+        {"partitioners": ["c", "a"]},
+        {"findings": [error]},
+        {"reason": None},
+    ):
+        assert not still_holds(old, old | change), change
+
+
+def test_a_program_builds_against_the_install_tree(keyroute_path, release, tmp_path):
+    found = f"-DCMAKE_PREFIX_PATH={keyroute_path.parents[1]}"
+    subprocess.run(["cmake", "-S", release / "program", "-B", tmp_path, "-G", "Ninja", found], check=True)
+    subprocess.run(["cmake", "--build", tmp_path], check=True)
+    compare(release, "program", {"output": subprocess.check_output([tmp_path / "program"], text=True)})
 
 
 def test_command_lines(keyroute, release, stored):

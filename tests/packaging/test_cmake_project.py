@@ -1,5 +1,6 @@
 """examples/cmake-project, built both ways."""
 
+import re
 import subprocess
 
 import pytest
@@ -22,6 +23,16 @@ def test_fetch_content_builds_only_the_core(repo, tmp_path):
     examples = repo / "examples"
     # The override makes FetchContent take the working tree rather than the last commit.
     fetched = f"-DKEYROUTE_GIT_URL={repo.as_uri()}", f"-DFETCHCONTENT_SOURCE_DIR_KEYROUTE={repo}"
-    answer = build_and_route(examples / "cmake-project", tmp_path, examples / "shop.json", *fetched)
+    cached = f"-DCMAKE_CXX_COMPILER_LAUNCHER=env;CCACHE_BASEDIR={tmp_path};ccache"
+    answer = build_and_route(examples / "cmake-project", tmp_path, examples / "shop.json", *fetched, cached)
     assert answer == "42: partition 4\n"
     assert not list(tmp_path.glob("_deps/keyroute-build/bin/*"))
+
+
+def test_only_chosen_and_released_headers_are_outside_detail(repo, tarball_prefix):
+    include = tarball_prefix / "include/keyroute"
+    installed = {str(path.relative_to(include)) for path in include.rglob("*.hpp")}
+    visible = {path for path in installed if not path.startswith(("detail/", "third_party/"))}
+    released = re.findall(r"<keyroute/(.*)>", (repo / "tests/compat/0.1/program/main.cpp").read_text())
+    documented = re.findall(r"^\| `<keyroute/(\w+\.hpp)>`", (repo / "docs/install.md").read_text(), re.MULTILINE)
+    assert visible == {*released, *documented}
