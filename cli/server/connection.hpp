@@ -11,8 +11,9 @@
 
 namespace keyroute::cli {
 
-/// One accepted socket, which carries one request. httplib's own stream times each read and buffers header lines
-/// without bound; this one limits the bytes and the time of the whole request, and gives way when the server stops.
+/// One accepted socket, which carries one request. httplib's own stream, up to 0.41, times only each read, so a client
+/// that drips bytes holds a thread for ever and delays the stop. This one limits the time and the bytes of the whole
+/// request, says which limit was passed, and gives way when the server stops.
 class Connection final : public httplib::Stream {
  public:
   /// Takes over the socket. `stopDescriptor` becomes readable when the server stops.
