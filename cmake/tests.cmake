@@ -38,6 +38,15 @@ if(EMSCRIPTEN)
   return()
 endif()
 
+add_executable(keyroute-allocation-tests)
+keyroute_sources(keyroute-allocation-tests tests/allocations)
+target_link_libraries(keyroute-allocation-tests PRIVATE keyroute::core)
+keyroute_link(keyroute-allocation-tests doctest)
+target_compile_options(keyroute-allocation-tests PRIVATE -O0)
+if(NOT KEYROUTE_SANITIZE) # AddressSanitizer brings its own operator new.
+  add_test(NAME allocations COMMAND keyroute-allocation-tests)
+endif()
+
 keyroute_programs(benchmarks bench bench)
 find_library(KEYROUTE_RDKAFKA rdkafka)
 if(KEYROUTE_RDKAFKA)

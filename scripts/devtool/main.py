@@ -27,7 +27,7 @@ def parser() -> argparse.ArgumentParser:
     run.add_argument("--no-browser", action="store_true", help="only print the address")
     command("build", build.build_dist, "leave an install tree in build/dist")
     command("test", suites.test, "run the tests; with arguments, only pytest with those")
-    command("sanitize", suites.sanitize, "run the core's tests and the fuzz seeds under ASan and UBSan")
+    command("sanitize", suites.sanitize, "run the core under ASan and UBSan, and the command's threads under TSan")
     check = command("lint", lint.lint, "run the formatters, linters and type checkers")
     check.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="default: the whole tree")
     check.add_argument("--fix", action="store_true", help="reformat files and apply safe fixes")

@@ -44,8 +44,12 @@ def test(pytest_arguments: list[str]) -> None:
 
 
 def sanitize() -> None:
-    need(*build.NATIVE)
+    need(*build.NATIVE, "pytest")
     ctest("sanitize", "keyroute-core-tests", "fuzz")
+    build.compile_targets("threads", "keyroute")
+    settings = (f"KEYROUTE_BIN={BUILD / 'threads/bin/keyroute'}", "TSAN_OPTIONS=halt_on_error=1")
+    # GCC's ThreadSanitizer cannot start under the address randomisation of recent kernels.
+    run("setarch", "--addr-no-randomize", "env", *settings, PYTHON, "-m", "pytest", "-m", "threads")
 
 
 def run_benchmark(source: Path) -> None:

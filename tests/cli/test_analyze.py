@@ -161,6 +161,7 @@ def test_generated_keys_past_the_memory_budget(analyze):
     assert "estimated" in codes(report)
 
 
+@pytest.mark.threads
 def test_many_batches_reach_the_census(analyze, repo):
     report = analyze("-", stdin=(repo / PAYMENTS).read_bytes() * 50)
     assert producers(report) == [("kafka-java", 12, 50 * 2908), ("librdkafka-crc32", 12, 50 * 1417)]

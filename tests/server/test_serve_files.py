@@ -28,6 +28,7 @@ from tests.server.serve_harness import (
 )
 
 
+@pytest.mark.threads
 def test_other_commands_see_what_the_server_wrote(keyroute, server, routing):
     server.change("POST", f"{CLICKS}/split/0")
     server.change("POST", CLICKS_POLICY, {"maxSegments": 9})
@@ -38,6 +39,7 @@ def test_other_commands_see_what_the_server_wrote(keyroute, server, routing):
     assert served == {field: shown[field] for field in ("valid", "effective", "sources", "violations")}
 
 
+@pytest.mark.threads
 def test_deploying_the_file_again_keeps_a_split(server, routing):
     original = routing.read_text()
     server.change("POST", f"{CLICKS}/split/0")
@@ -119,6 +121,7 @@ def test_a_file_is_saved_the_way_it_came(server, routing, mark, encoding):
     assert routing.read_bytes() == original
 
 
+@pytest.mark.threads
 def test_no_writer_loses_the_change_of_another(keyroute, keyroute_path, server, routing):
     rounds = 20
 

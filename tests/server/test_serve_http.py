@@ -102,6 +102,7 @@ def test_the_body_of_a_refused_request_is_not_a_second_request(server):
     assert server.get(CLICKS)
 
 
+@pytest.mark.threads
 def test_slow_clients_hold_up_nobody_and_are_cut_off(server):
     with contextlib.ExitStack() as stack:
         slow = [stack.enter_context(server.connect()) for _ in range(50)]
@@ -119,6 +120,7 @@ def test_slow_clients_hold_up_nobody_and_are_cut_off(server):
         assert answer == b"HTTP/1.1 408"
 
 
+@pytest.mark.threads
 def test_ctrl_c_does_not_wait_for_a_client(server):
     with server.connect() as stalled:
         stalled.sendall(head("POST", CLICKS_POLICY, "Content-Length: 20"))
