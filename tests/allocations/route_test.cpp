@@ -42,7 +42,8 @@ TEST_CASE("routing allocates nothing, whatever the message and the client") {
     auto file = config::loadRoutingFile(R"({"version": 1, "shards": 8, "namespaces": [{"name": "shop/prod", "topics": [
       {"name": "clicks", "segments": 3}, {"name": "orders", "partitions": 12, "partitioner": ")" +
                                         std::string(client.name) + R"("}]}],
-      "topicMapping": {"defaultTopic": "logs", "mappings": [{"marker": "SECURITY", "topic": "orders"}]}})");
+      "topicMapping": {"defaultTopic": "logs",
+        "mappings": [{"marker": "SECURITY", "topic": "orders", "topicClass": "AUDIT"}]}})");
     REQUIRE(file.has_value());
     const routing::Table table = routing::Table::compile(std::move(*file)).value();
     REQUIRE(allocations > beforeLoading);

@@ -7,7 +7,10 @@ import pytest
 
 from tests.cli.finding_cases import CASES
 
-SOURCES = "autoscale check config consumers diff importer json layout mapping policy producer proxy segments"
+SOURCES = (
+    "autoscale base/json changes/capacity changes/check changes/diff changes/importer hosts/proxy routing/config "
+    "routing/consumers routing/mapping routing/policy routing/producer routing/proxy"
+)
 # A code follows its severity, or the node that a reader refuses.
 CODE_IN_SOURCE = re.compile(r'(?:Severity::\w+,|\berror\([^;"]*(?:\["\w+"\])?,|refusal\()\s*"([a-z]+(?:-[a-z]+)+)"')
 
@@ -55,7 +58,7 @@ def test_a_trigger_gives_the_code_and_a_near_miss_does_not(keyroute, tmp_path, d
 
 def test_the_table_lists_every_code_and_no_other(repo, documented):
     assert set(documented) == set(CASES)
-    paths = [path for folder in SOURCES.split() for path in (repo / "core" / folder).rglob("*.cpp")]
+    paths = [path for folder in SOURCES.split() for path in (repo / "core/keyroute" / folder).rglob("*.cpp")]
     in_source = {code for path in paths for code in CODE_IN_SOURCE.findall(path.read_text())}
     assert len(in_source) > 80
     assert in_source - set(documented) == set()

@@ -1,7 +1,7 @@
 """Replays what each release accepted, and checks that what it answered still holds.
 
-A release's folder has its stored files, `commands.txt`, `requests.json` and a C++ program. A first run writes the answers
-to its `recorded/` folder and fails, so that they are reviewed before they are committed.
+A release's folder has its stored files, `commands.txt`, `requests.json` and a C++ program. A first run writes the
+answers to its `recorded/` folder and fails, so that they are reviewed before they are committed.
 """
 
 import json

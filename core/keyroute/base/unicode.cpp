@@ -106,9 +106,6 @@ Result<DecodedText> decodeText(std::string bytes) {
       return fail("the file starts as UTF-16 but holds half a character; it may be cut short or damaged");
     }
   }
-  if (bytes.find('\0') != std::string::npos) {
-    return fail("the file is binary, or UTF-16 without a byte-order mark; save it as UTF-8");
-  }
   return DecodedText{std::move(bytes), encoding};
 }
 

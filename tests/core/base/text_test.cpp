@@ -61,7 +61,8 @@ TEST_CASE("text is saved in the encoding that it came in") {
   }
   CHECK(encodeText("\U0001F600", TextEncoding::Utf16BigEndian) == "\xfe\xff\xd8\x3d\xde\x00"s);
   CHECK_FALSE(decodeText("\xff\xfe{").has_value());
-  CHECK(decodeText("{\0}\0"s).error().message.find("without a byte-order mark") != std::string::npos);
+  CHECK_FALSE(decodeText("\xfe\xff\xdc\x00\x00x"s).has_value());
+  CHECK(decodeStart("\xfe\xff\x00x\xd8\x3d\xde"s) == "x");
 }
 
 TEST_CASE("numbers are read strictly and written for people") {

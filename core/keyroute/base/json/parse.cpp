@@ -294,7 +294,11 @@ tl::expected<Document, Finding> Document::parse(std::string bytes) {
   // The parser is used directly, because `sax_parse` would also link the readers of five binary formats.
   using Input = nlohmann::detail::iterator_input_adapter<const char*>;
   nlohmann::detail::parser<nlohmann::json, Input> parser(Input(begin, begin + tree->text.size()));
-  if (!parser.sax_parse(&builder) || !builder.reachedEnd()) {
+  const bool parsed = parser.sax_parse(&builder);
+  if (!parsed && tree->text.find('\0') != std::string::npos) {
+    return refuse("text-encoding", "the file is binary, or UTF-16 without a byte-order mark; save it as UTF-8");
+  }
+  if (!parsed || !builder.reachedEnd()) {
     return tl::unexpected(builder.takeProblem());
   }
   tree->lines = LineIndex(tree->text);

@@ -19,7 +19,7 @@ Contribution refusal(std::string code, std::string message, std::string fix = {}
 Contribution unknownFormat(std::string_view text) {
   return refusal("unknown-format", trim(text).empty() ? "the file is empty" : "this is no file that import reads",
                  "give a Logback file, the output of kafka-topics --describe or kcat -L -J, Pulsar's broker.conf or "
-                 "admin JSON, or a routing file");
+                 "admin JSON, or a routing file, saved as UTF-8");
 }
 
 /// Older Logback files declare ISO-8859-1, and a comment with an umlaut then makes them invalid UTF-8.

@@ -114,7 +114,7 @@ namespace names_in_keyroute {
 namespace k = keyroute;
 using k::Base64Style, k::CappedFindings, k::DecodedText, k::Error, k::Finding, k::Findings, k::Json, k::Key, k::Layer,
     k::Layered, k::LineIndex, k::NameIndex, k::Place, k::PropertyLine, k::PropertyLines, k::Random, k::Result,
-    k::Severity, k::Step, k::Suggester, k::T, k::TextEncoding, k::Utf16Decoder, k::appendUtf8, k::byteSize, k::counted,
+    k::Severity, k::Step, k::Suggester, k::TextEncoding, k::Utf16Decoder, k::appendUtf8, k::byteSize, k::counted,
     k::decodeText, k::describe, k::describeFirst, k::describeLayer, k::describePlace, k::detectEncoding, k::encodeText,
     k::equalsIgnoringCase, k::exponential, k::exponentialSlope, k::fail, k::forEachUtf16Unit, k::fromBase64, k::fromHex,
     k::hasFault, k::inQuotes, k::isPrintable, k::isSecret, k::isSecretSetting, k::isUnsafeToShow, k::isValidUtf8,
@@ -268,7 +268,7 @@ namespace names_in_proxy {
 namespace k = keyroute::proxy;
 using k::Arrival, k::Checked, k::Explain, k::Field, k::Header, k::Ingress, k::KeylessRule, k::LoadReport, k::Outcome,
     k::PluginConfig, k::Refusal, k::Request, k::Router, k::SegmentLoad, k::ServerLink, k::Settings, k::Source, k::Stamp,
-    k::T, k::Tally, k::Verdict, k::checkHostFits, k::entityTag, k::hasName, k::headerSafe, k::ingressSegments,
+    k::Tally, k::Verdict, k::checkHostFits, k::entityTag, k::hasName, k::headerSafe, k::ingressSegments,
     k::isStampName, k::kExplainRequestHeader, k::kExplainResponseHeader, k::kFieldNames, k::kLoadPath,
     k::kLongestPeriodMs, k::kOutcomeNames, k::kProtocolVersion, k::kShortestPeriodMs, k::kStampPrefix, k::kTablePath,
     k::kTokenVariable, k::readLoadReport, k::readPluginConfig, k::readPublishedTable, k::readSettings, k::refuse,

@@ -49,6 +49,7 @@ TEST_CASE("a syntax error has a place and the likely fix") {
   says("{\"a\": \"\xe9t\"}", "f:1:", "save the file as UTF-8");
   says("[1e999]", "f:1:2:", "too large");
   says("{}\0{}"s, "f:1:3:", "remove it");
+  says("{\0}\0"s, "f:", "without a byte-order mark; save it as UTF-8");
   says(" \n", "f:", "empty");
   says(std::string(100'000, '['), "f:1:65:", "64 levels");
   CHECK(problemOf("{\"password\": \"hunter2\n\"}").find("hunter2") == std::string::npos);
