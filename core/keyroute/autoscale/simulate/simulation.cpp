@@ -147,7 +147,7 @@ class Runner {
       return;
     }
     work_ += 2 * (truth_.size() + kRoundOverhead);
-    band_.observe(*evaluation, seen, truth_, policy_);
+    stale_.observe(*evaluation, seen, truth_, policy_);
     if (!evaluation->created.empty()) {
       followAction(*evaluation);
     }
@@ -197,7 +197,7 @@ class Runner {
     }
     result_.totals.finalSegments = static_cast<std::uint32_t>(peaks_.size());
     result_.totals.segmentHours = static_cast<double>(segmentMs_) / kHourMs;
-    result_.traps = detail::findTraps(result_, scenario_, workload_, band_);
+    result_.traps = detail::findTraps(result_, scenario_, workload_, stale_);
     result_.finding = detail::findingOf(result_);
   }
 
@@ -213,7 +213,7 @@ class Runner {
   std::uint32_t consumers_ = 0;
   std::int64_t segmentMs_ = 0;
   std::uint64_t work_ = 0;
-  detail::BandWatch band_;
+  detail::StaleReportWatch stale_;
   Simulation result_;
 };
 

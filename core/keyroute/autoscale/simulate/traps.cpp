@@ -26,7 +26,7 @@ class TrapFinder {
   TrapFinder(const Simulation& simulation, const Scenario& scenario, const Workload& workload)
       : simulation_(simulation), scenario_(scenario), workload_(workload), policy_(scenario.policy.policy()) {}
 
-  std::vector<Trap> find(const BandWatch& band) && {
+  std::vector<Trap> find(const StaleReportWatch& stale) && {
     if (!scenario_.policy.valid()) {
       invalidPolicy();
     } else if (policy_.enabled) {
@@ -35,26 +35,26 @@ class TrapFinder {
       loadFlapping();
       ceilings();
       mergeDepth();
-      reportingBand(band);
+      reportingBand(stale);
       noisyWindow();
     }
     return std::move(traps_);
   }
 
  private:
-  void add(std::string_view code, const Spell& spell, std::string title, std::string message, std::string fix) {
-    traps_.push_back({code, std::move(title), std::move(message), std::move(fix), spell.fromMs, spell.untilMs});
+  void add(std::string_view code, const Periods& when, std::string title, std::string message, std::string fix) {
+    traps_.push_back({code, std::move(title), std::move(message), std::move(fix), when.fromMs, when.untilMs});
   }
 
   /// The time that evaluations of this kind were in force.
-  [[nodiscard]] Spell whenever(const std::function<bool(const Decision&)>& holds) const {
-    Spell spell;
+  [[nodiscard]] Periods whenever(const std::function<bool(const Decision&)>& holds) const {
+    Periods when;
     for (const Event& event : simulation_.events) {
       if (holds(event.evaluation.decision)) {
-        spell.add(event.evaluation.timeMs, event.untilMs);
+        when.add(event.evaluation.timeMs, event.untilMs);
       }
     }
-    return spell;
+    return when;
   }
 
   void invalidPolicy() {
@@ -67,7 +67,7 @@ class TrapFinder {
 
   /// Looks at every hash value by itself, so that the key is found even if a cap stopped the splits short of it.
   void hotKey() {
-    const Spell stuck = whenever([](const Decision& decision) { return decision.split.hold == Hold::SingleValue; });
+    const Periods stuck = whenever([](const Decision& decision) { return decision.split.hold == Hold::SingleValue; });
     const Sample& peak = *std::ranges::max_element(simulation_.samples, {}, &Sample::hottest);
     if (peak.hottest <= 1) {
       return;
@@ -93,7 +93,7 @@ class TrapFinder {
     }
   }
 
-  void describeHotKey(std::uint16_t hash, double rate, std::size_t metric, const Spell& stuck, std::int64_t timeMs) {
+  void describeHotKey(std::uint16_t hash, double rate, std::size_t metric, const Periods& stuck, std::int64_t timeMs) {
     const std::string key = workload_.keyAt ? workload_.keyAt(hash) : "";
     std::string message = fmt::format(
         "Segment hash {}{} alone takes {}, over the split threshold of {}. No split can divide one hash value", hash,
@@ -105,13 +105,14 @@ class TrapFinder {
           "split or merged",
           formatDuration(stuck.totalMs));
     }
-    add("hot-key", stuck.times > 0 ? stuck : Spell{timeMs, timeMs}, "no split can fix one hot key", std::move(message),
+    add("hot-key", stuck.times > 0 ? stuck : Periods{timeMs, timeMs}, "no split can fix one hot key",
+        std::move(message),
         fmt::format("spread that key over several at the producer, or raise {} above its rate",
                     policy::infoOf(policy::splitThreshold(metric)).name));
   }
 
   void consumerFlapping() {
-    Spell spell;
+    Periods when;
     std::uint32_t consumers = 0;
     const Event* previous = nullptr;
     for (const Event& event : simulation_.events) {
@@ -124,16 +125,16 @@ class TrapFinder {
                                split.reason == Reason::ConsumerCount &&
                                consumersAt(previous->evaluation.timeMs) > previous->segments;
       if (undoesMerge) {
-        spell.add(previous->evaluation.timeMs, event.evaluation.timeMs);
+        when.add(previous->evaluation.timeMs, event.evaluation.timeMs);
         consumers = std::max(consumers, static_cast<std::uint32_t>(split.value));
       }
       previous = &event;
     }
-    if (spell.times > 0) {
-      add("consumer-flapping", spell, "merges and consumer-count splits undo each other",
+    if (when.times > 0) {
+      add("consumer-flapping", when, "merges and consumer-count splits undo each other",
           fmt::format("A merge left fewer segments than the {} and was undone by a split, {}. The merge pass "
                       "ignores consumers",
-                      counted(consumers, "consumer"), counted(spell.times, "time")),
+                      counted(consumers, "consumer"), counted(when.times, "time")),
           fmt::format("set minSegments to {}{}", consumers,
                       consumers > policy_.maxSegments ? " and maxSegments to match, or run fewer consumers" : ""));
     }
@@ -146,7 +147,7 @@ class TrapFinder {
 
   /// Merges of two cold segments that were hot together from the start.
   void loadFlapping() {
-    Spell spell;
+    Periods when;
     for (const Event& event : simulation_.events) {
       if (event.evaluation.decision.action != Action::Merge) {
         continue;
@@ -154,26 +155,26 @@ class TrapFinder {
       const auto child = std::ranges::lower_bound(simulation_.lifetimes, event.evaluation.created.front().id, {},
                                                   [](const Lifetime& lifetime) { return lifetime.range.id; });
       if (child->sealed && child->firstLoad > 1) {
-        spell.add(child->fromMs, child->untilMs);
+        when.add(child->fromMs, child->untilMs);
       }
     }
-    if (spell.times > 1) {
-      add("load-flapping", spell, "merged segments are hot at once",
+    if (when.times > 1) {
+      add("load-flapping", when, "merged segments are hot at once",
           fmt::format("Two cold segments merged into one that was over a split threshold and had to split again, {}",
-                      counted(spell.times, "time")),
+                      counted(when.times, "time")),
           "keep each merge threshold well under half of its split threshold");
     }
   }
 
   void ceilings() {
-    const Spell capped = whenever([](const Decision& decision) { return decision.split.hold == Hold::MaxSegments; });
+    const Periods capped = whenever([](const Decision& decision) { return decision.split.hold == Hold::MaxSegments; });
     if (capped.times > 0) {
       const bool hotKeyFound = !traps_.empty() && traps_.front().code == "hot-key";
       add("capped", capped, fmt::format("maxSegments {} holds splits back", policy_.maxSegments),
           fmt::format("For {} a split was called for, but the topic was at its cap", formatDuration(capped.totalMs)),
           hotKeyFound ? "deal with the hot key first, since its splits use up segments" : "raise maxSegments");
     }
-    const Spell exhausted = whenever([](const Decision& decision) {
+    const Periods exhausted = whenever([](const Decision& decision) {
       return decision.split.hold == Hold::IdLimit || decision.merge.hold == Hold::IdLimit;
     });
     if (exhausted.times > 0) {
@@ -186,55 +187,55 @@ class TrapFinder {
   }
 
   void mergeDepth() {
-    const Spell spell = whenever([](const Decision& decision) { return decision.merge.hold == Hold::MergeDepth; });
+    const Periods when = whenever([](const Decision& decision) { return decision.merge.hold == Hold::MergeDepth; });
     // A depth of 0 is how merging is turned off on purpose.
-    if (spell.times > 0 && policy_.maxDagDepth > 0) {
+    if (when.times > 0 && policy_.maxDagDepth > 0) {
       const std::int64_t retentionMs = scenario_.settings.retentionMs;
-      add("merge-depth", spell, "merges stall at maxDagDepth",
+      add("merge-depth", when, "merges stall at maxDagDepth",
           fmt::format("For {} cold neighbours could not merge, having {} or more behind them. Depth counts every "
                       "merge in a segment's retained history, and this run {}",
-                      formatDuration(spell.totalMs), counted(static_cast<std::uint64_t>(policy_.maxDagDepth), "merge"),
+                      formatDuration(when.totalMs), counted(static_cast<std::uint64_t>(policy_.maxDagDepth), "merge"),
                       retentionMs < 0 ? "keeps all of it" : "keeps " + formatDuration(retentionMs) + " of it"),
           "raise maxDagDepth, or shorten the topic's retention so that sealed segments are pruned");
     }
   }
 
-  void reportingBand(const BandWatch& band) {
+  void reportingBand(const StaleReportWatch& stale) {
     const std::string share = percent(std::min(scenario_.settings.broker.reportChangeThreshold, 1.0));
-    const auto tell = [&](const Misreport& misreport, std::string title, const std::string& effect,
+    const auto tell = [&](const Mistakes& mistakes, std::string title, const std::string& effect,
                           std::string_view field) {
-      add("reporting-band", misreport.spell, std::move(title),
+      add("reporting-band", mistakes.when, std::move(title),
           fmt::format("{}: a record is rewritten only when a rate moves by more than {}. Segment {} was on record at "
                       "{} while really at {}",
-                      effect, share, misreport.segment, formatRate(misreport.written, misreport.metric),
-                      formatRate(misreport.real, misreport.metric)),
+                      effect, share, mistakes.segment, formatRate(mistakes.reported, mistakes.metric),
+                      formatRate(mistakes.actual, mistakes.metric)),
           fmt::format("allow for that margin in the {} thresholds, or lower "
                       "scalableTopicLoadReportRateChangeThreshold",
                       field));
     };
-    if (band.hiddenHeat.spell.longestMs >= kWorthTellingMs) {
-      tell(band.hiddenHeat, "the reporting band hides an overload",
-           fmt::format("For {} a hot segment was not split", formatDuration(band.hiddenHeat.spell.totalMs)), "split");
+    if (stale.missedSplits.when.longestMs >= kWorthTellingMs) {
+      tell(stale.missedSplits, "the reporting band hides an overload",
+           fmt::format("For {} a hot segment was not split", formatDuration(stale.missedSplits.when.totalMs)), "split");
     }
-    if (band.hiddenCold.spell.longestMs >= kWorthTellingMs) {
-      tell(band.hiddenCold, "the reporting band hides cold segments",
-           fmt::format("For {} cold neighbours were not merged", formatDuration(band.hiddenCold.spell.totalMs)),
+    if (stale.missedMerges.when.longestMs >= kWorthTellingMs) {
+      tell(stale.missedMerges, "the reporting band hides cold segments",
+           fmt::format("For {} cold neighbours were not merged", formatDuration(stale.missedMerges.when.totalMs)),
            "merge");
     }
-    if (band.warmMerges.spell.times > 0) {
-      tell(band.warmMerges, "the reporting band lets warm segments merge",
-           fmt::format("{} took a segment that was no longer cold", counted(band.warmMerges.spell.times, "merge")),
+    if (stale.wrongMerges.when.times > 0) {
+      tell(stale.wrongMerges, "the reporting band lets warm segments merge",
+           fmt::format("{} took a segment that was no longer cold", counted(stale.wrongMerges.when.times, "merge")),
            "merge");
     }
   }
 
   void noisyWindow() {
-    const Spell spell = whenever([](const Decision& decision) { return decision.merge.hold == Hold::MergeWindow; });
-    if (spell.longestMs >= kWorthTellingMs && spell.longestMs / 4 > toMs(policy_.mergeWindowSeconds)) {
-      add("noisy-window", spell, "changing load keeps restarting the merge window",
+    const Periods when = whenever([](const Decision& decision) { return decision.merge.hold == Hold::MergeWindow; });
+    if (when.longestMs >= kWorthTellingMs && when.longestMs / 4 > toMs(policy_.mergeWindowSeconds)) {
+      add("noisy-window", when, "changing load keeps restarting the merge window",
           fmt::format("Cold neighbours waited up to {} on a merge window of {}, because the window counts from the "
                       "last written record and not from when a segment went cold",
-                      formatDuration(spell.longestMs), formatDuration(toMs(policy_.mergeWindowSeconds))),
+                      formatDuration(when.longestMs), formatDuration(toMs(policy_.mergeWindowSeconds))),
           "shorten mergeWindowSeconds, or raise scalableTopicLoadReportRateChangeThreshold");
     }
   }
@@ -249,8 +250,8 @@ class TrapFinder {
 }  // namespace
 
 std::vector<Trap> findTraps(const Simulation& simulation, const Scenario& scenario, const Workload& workload,
-                            const BandWatch& band) {
-  return TrapFinder(simulation, scenario, workload).find(band);
+                            const StaleReportWatch& stale) {
+  return TrapFinder(simulation, scenario, workload).find(stale);
 }
 
 }  // namespace keyroute::simulate::detail

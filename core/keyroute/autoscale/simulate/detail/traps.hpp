@@ -8,7 +8,7 @@
 namespace keyroute::simulate::detail {
 
 /// How long and how often a condition held.
-struct Spell {
+struct Periods {
   std::int64_t fromMs = 0;
   std::int64_t untilMs = 0;
   std::int64_t totalMs = 0;
@@ -20,34 +20,34 @@ struct Spell {
   void add(std::int64_t startMs, std::int64_t endMs);
 };
 
-/// A segment whose load record says one thing while its true load says another.
-struct Misreport {
-  Spell spell;
-  segments::SegmentId segment = 0;  ///< Of the case that was furthest off.
+/// Wrong decisions of one kind, with the load record that was furthest from the actual rate.
+struct Mistakes {
+  Periods when;
+  segments::SegmentId segment = 0;
   std::size_t metric = 0;
-  double written = 0;
-  double real = 0;
+  double reported = 0;
+  double actual = 0;
 };
 
-/// Sets each evaluation against the true load, which the controller never sees.
-class BandWatch {
+/// A broker rewrites a load record only after a large change. This finds the decisions that stale records got wrong.
+class StaleReportWatch {
  public:
-  /// `seen` is what the evaluation saw, and `truth` the real rates of those same segments.
-  void observe(const autoscale::Evaluation& evaluation, const autoscale::Snapshot& seen, std::span<const Rates> truth,
-               const policy::Policy& policy);
+  /// `reported` is what the evaluation saw, and `actualRates` the real load of those same segments.
+  void observe(const autoscale::Evaluation& evaluation, const autoscale::Snapshot& reported,
+               std::span<const Rates> actualRates, const policy::Policy& policy);
 
-  Misreport hiddenHeat;
-  Misreport hiddenCold;
-  Misreport warmMerges;
+  Mistakes missedSplits;  ///< A hot segment was left whole.
+  Mistakes missedMerges;  ///< Cold neighbours were left apart.
+  Mistakes wrongMerges;   ///< A segment was merged that was no longer cold.
 
  private:
-  autoscale::Snapshot corrected_;
+  autoscale::Snapshot actual_;
   std::int64_t previousMs_ = 0;
 };
 
 /// The traps of a run whose events, lifetimes and totals are complete.
 [[nodiscard]] std::vector<Trap> findTraps(const Simulation& simulation, const Scenario& scenario,
-                                          const Workload& workload, const BandWatch& band);
+                                          const Workload& workload, const StaleReportWatch& stale);
 
 [[nodiscard]] std::string findingOf(const Simulation& simulation);
 
