@@ -58,8 +58,6 @@ class PendingFile {
   }
   PendingFile(const PendingFile&) = delete;
   PendingFile& operator=(const PendingFile&) = delete;
-  PendingFile(PendingFile&&) = delete;
-  PendingFile& operator=(PendingFile&&) = delete;
 
   void write(std::string_view bytes) {
     // The name is fixed, so what a killed writer left is replaced rather than piling up.

@@ -28,8 +28,6 @@ class Input {
   ~Input();
   Input(const Input&) = delete;
   Input& operator=(const Input&) = delete;
-  Input(Input&&) = delete;
-  Input& operator=(Input&&) = delete;
 
   /// Empty at the end. Valid until the next call.
   [[nodiscard]] std::string_view read();
@@ -64,8 +62,6 @@ class WriteLock {
   ~WriteLock();
   WriteLock(const WriteLock&) = delete;
   WriteLock& operator=(const WriteLock&) = delete;
-  WriteLock(WriteLock&&) = delete;
-  WriteLock& operator=(WriteLock&&) = delete;
 
   [[nodiscard]] bool held() const { return held_; }
 

@@ -25,8 +25,6 @@ class AdminHost {
   ~AdminHost();
   AdminHost(const AdminHost&) = delete;
   AdminHost& operator=(const AdminHost&) = delete;
-  AdminHost(AdminHost&&) = delete;
-  AdminHost& operator=(AdminHost&&) = delete;
 
   /// The host must outlive the server that this is given to.
   [[nodiscard]] Site site();

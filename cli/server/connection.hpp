@@ -21,8 +21,6 @@ class Connection final : public httplib::Stream {
   ~Connection() override;
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
-  Connection(Connection&&) = delete;
-  Connection& operator=(Connection&&) = delete;
 
   /// The headers are read and accepted, so the body's limit now applies.
   void allowBody();

@@ -129,8 +129,6 @@ class HttpServer::Listener final : public httplib::Server {
 
   Listener(const Listener&) = delete;
   Listener& operator=(const Listener&) = delete;
-  Listener(Listener&&) = delete;
-  Listener& operator=(Listener&&) = delete;
 
   void acceptInBackground() {
     acceptor_ = std::thread([this] { listen_after_bind(); });

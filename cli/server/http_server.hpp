@@ -26,8 +26,6 @@ class HttpServer {
   ~HttpServer();
   HttpServer(const HttpServer&) = delete;
   HttpServer& operator=(const HttpServer&) = delete;
-  HttpServer(HttpServer&&) = delete;
-  HttpServer& operator=(HttpServer&&) = delete;
 
   /// Starts serving in the background and gives the URL, without a final slash. Port 0 takes a free one.
   [[nodiscard]] Result<std::string> start(const std::string& host, std::uint16_t port);

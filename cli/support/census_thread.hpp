@@ -20,8 +20,6 @@ class CensusThread {
   ~CensusThread() { stop(); }
   CensusThread(const CensusThread&) = delete;
   CensusThread& operator=(const CensusThread&) = delete;
-  CensusThread(CensusThread&&) = delete;
-  CensusThread& operator=(CensusThread&&) = delete;
 
   void add(std::span<const dump::Record> records);
   /// Returns once the census has every record.

@@ -27,8 +27,6 @@ class DumpProgress {
   }
   DumpProgress(const DumpProgress&) = delete;
   DumpProgress& operator=(const DumpProgress&) = delete;
-  DumpProgress(DumpProgress&&) = delete;
-  DumpProgress& operator=(DumpProgress&&) = delete;
 
   void advance(std::size_t bytes, std::uint64_t records) {
     bytes_ += bytes;

@@ -9,7 +9,6 @@
 #include <keyroute/autoscale/snapshot_json.hpp>
 #include <keyroute/base/limits.hpp>
 #include <keyroute/base/numbers.hpp>
-#include <keyroute/base/text.hpp>
 #include <keyroute/changes/importer/importer.hpp>
 
 #include "gui/app/dataset.hpp"

@@ -7,8 +7,6 @@
 
 #include <fmt/format.h>
 
-#include <keyroute/base/text.hpp>
-
 #include "gui/widgets/marks.hpp"
 #include "gui/widgets/pace.hpp"
 #include "gui/widgets/probe.hpp"

@@ -6,7 +6,6 @@
 
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/numbers.hpp>
-#include <keyroute/base/text.hpp>
 
 namespace keyroute::routing {
 namespace {

@@ -47,8 +47,6 @@ class Trial {
   [[nodiscard]] static Result<Trial> create(const Strategy& strategy, const Scenario& scenario);
   Trial(Trial&& other) noexcept;
   Trial& operator=(Trial&& other) noexcept;
-  Trial(const Trial&) = delete;
-  Trial& operator=(const Trial&) = delete;
   ~Trial();
 
   /// Runs until one more record is placed, and returns its partition. Nothing when no record will follow.

@@ -35,8 +35,6 @@ class Analysis {
   ~Analysis();
   Analysis(Analysis&&) noexcept;
   Analysis& operator=(Analysis&&) noexcept;
-  Analysis(const Analysis&) = delete;
-  Analysis& operator=(const Analysis&) = delete;
 
   /// Works for a few milliseconds at most. False once the report is complete.
   bool step();

@@ -32,8 +32,6 @@ class Census {
     ~Batch();
     Batch(Batch&&) noexcept;
     Batch& operator=(Batch&&) noexcept;
-    Batch(const Batch&) = delete;
-    Batch& operator=(const Batch&) = delete;
 
     /// The memory that its keys take.
     [[nodiscard]] std::size_t bytes() const;
@@ -47,8 +45,6 @@ class Census {
   ~Census();
   Census(Census&&) noexcept;
   Census& operator=(Census&&) noexcept;
-  Census(const Census&) = delete;
-  Census& operator=(const Census&) = delete;
 
   /// Batches of a few hundred are the quickest.
   void add(std::span<const dump::Record> records);

@@ -33,8 +33,6 @@ class Reader {
   ~Reader();
   Reader(Reader&&) noexcept;
   Reader& operator=(Reader&&) noexcept;
-  Reader(const Reader&) = delete;
-  Reader& operator=(const Reader&) = delete;
 
   /// Hands the sink every record that the chunk completes. A broken row is counted and passed over. An error means
   /// that reading cannot go on, and every later call repeats it.

@@ -1,6 +1,5 @@
 #include <keyroute/hosts/admin/http.hpp>
 
-#include <keyroute/base/json/document.hpp>
 #include <keyroute/base/json/write.hpp>
 #include <keyroute/base/text.hpp>
 

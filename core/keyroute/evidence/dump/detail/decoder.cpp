@@ -43,8 +43,6 @@ class Decoder::Inflater {
   ~Inflater() { inflateEnd(&stream_); }
   Inflater(const Inflater&) = delete;
   Inflater& operator=(const Inflater&) = delete;
-  Inflater(Inflater&&) = delete;
-  Inflater& operator=(Inflater&&) = delete;
 
   /// `bytes` is at most `kDecodePiece` long.
   Result<void> feed(std::string_view bytes, const Consumer& consumer) {

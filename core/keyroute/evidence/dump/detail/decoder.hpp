@@ -20,8 +20,6 @@ class Decoder {
   ~Decoder();
   Decoder(const Decoder&) = delete;
   Decoder& operator=(const Decoder&) = delete;
-  Decoder(Decoder&&) = delete;
-  Decoder& operator=(Decoder&&) = delete;
 
   [[nodiscard]] Result<void> feed(std::string_view bytes);
   [[nodiscard]] Result<void> finish();

@@ -20,8 +20,6 @@ class Parser {
   virtual ~Parser() = default;
   Parser(const Parser&) = delete;
   Parser& operator=(const Parser&) = delete;
-  Parser(Parser&&) = delete;
-  Parser& operator=(Parser&&) = delete;
 
   /// Reads whole rows from the front of `text` and returns their length. The rest comes again with more behind it.
   /// `atEnd` says that no more will come, and then everything is taken.
