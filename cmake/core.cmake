@@ -17,6 +17,9 @@ foreach(name fmt pugixml zlib)
   target_link_libraries(keyroute-core PRIVATE "$<BUILD_INTERFACE:keyroute-${name}>")
   target_sources(keyroute-core PRIVATE $<TARGET_OBJECTS:keyroute-${name}>)
 endforeach()
+keyroute_require(codecs)
+target_sources(keyroute-core PRIVATE $<TARGET_OBJECTS:keyroute-codecs>)
+keyroute_use_codecs(core/keyroute/clients/wire/codecs.cpp)
 
 if(NOT PROJECT_IS_TOP_LEVEL)
   # A project that embeds keyroute sees the same headers as one that finds it installed.

@@ -3,6 +3,7 @@
 
 include("${CMAKE_CURRENT_LIST_DIR}/fetch.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/sources.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/codecs.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/graphics.cmake")
 
 # Defines the target keyroute-<name> for each name.
@@ -50,6 +51,12 @@ endfunction()
 function(keyroute_define_utf8proc)
   keyroute_compiled_library(utf8proc . utf8proc.c)
   target_compile_definitions(keyroute-utf8proc PUBLIC UTF8PROC_STATIC)
+endfunction()
+
+# Only its declarations: the library is loaded at run time, by the commands that need it.
+function(keyroute_define_rdkafka)
+  keyroute_header_library(rdkafka src)
+  target_link_libraries(keyroute-rdkafka INTERFACE ${CMAKE_DL_LIBS})
 endfunction()
 
 function(keyroute_define_doctest)

@@ -32,6 +32,22 @@ keyroute_pin(utf8proc NOTICE LICENSE.md
   DEBIAN u/utf8proc/utf8proc_2.9.0.orig.tar.gz
   SHA256 18c1626e9fc5a2e192311e36b3010bfc698078f692888940f1fa150547abb0c1
   GITHUB JuliaStrings/utf8proc COMMIT 34db3f7954e9298e89f42641ac78e0450f80a70d)
+keyroute_pin(snappy NOTICE COPYING
+  DEBIAN s/snappy/snappy_1.2.2.orig.tar.gz
+  SHA256 90f74bc1fbf78a6c56b3c4a082a05103b3a56bb17bca1a27e052ea11723292dc
+  GITHUB google/snappy COMMIT 6af9287fbdb913f0794d0148c6aa43b58e63c8e3)
+keyroute_pin(lz4 NOTICE lib/LICENSE
+  DEBIAN l/lz4/lz4_1.10.0.orig.tar.gz
+  SHA256 537512904744b35e232912055ccf8ec66d768639ff3abe5788d90d792ec5f48b
+  GITHUB lz4/lz4 COMMIT ebb370ca83af193212df4dcbadcc5d87bc0de2f0)
+keyroute_pin(zstd NOTICE LICENSE
+  DEBIAN libz/libzstd/libzstd_1.5.7+dfsg.orig.tar.xz
+  SHA256 0c092ef267edce57ba7f3f2645c861f72eaf5e76273c6c3632869423464b90a5
+  GITHUB facebook/zstd COMMIT f8745da6ff1ad1e7bab384bd1f9d742439278e99)
+keyroute_pin(rdkafka NOTICE LICENSE
+  DEBIAN libr/librdkafka/librdkafka_2.8.0.orig.tar.gz
+  SHA256 5bd1c46f63265f31c6bfcedcde78703f77d28238eadf23821c2b43fc30be3e25
+  GITHUB confluentinc/librdkafka COMMIT b4c608570f796c18ff2211a7af876046d264d392)
 keyroute_pin(doctest
   DEBIAN d/doctest/doctest_2.4.11.orig.tar.gz
   SHA256 632ed2c05a7f53fa961381497bf8069093f0d6628c5f26286161fbd32a560186

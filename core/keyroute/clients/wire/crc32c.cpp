@@ -1,0 +1,66 @@
+#include <keyroute/clients/wire/crc32c.hpp>
+
+#include <array>
+#include <cstring>
+
+namespace keyroute::wire {
+namespace {
+
+constexpr std::uint32_t kCastagnoli = 0x82f63b78;
+
+/// Table `n` is a byte's effect with `n` more bytes after it, so that eight are taken in a step.
+constexpr auto kCrcTables = [] {
+  std::array<std::array<std::uint32_t, 256>, 8> tables{};
+  for (std::uint32_t byte = 0; byte < 256; ++byte) {
+    std::uint32_t crc = byte;
+    for (auto& table : tables) {
+      for (int bit = 0; bit < 8; ++bit) {
+        crc = (crc >> 1U) ^ ((crc & 1U) * kCastagnoli);
+      }
+      table[byte] = crc;
+    }
+  }
+  return tables;
+}();
+
+std::uint32_t continueByTables(std::uint32_t crc, std::string_view bytes) {
+  for (; bytes.size() >= 8; bytes.remove_prefix(8)) {
+    const auto term = [&](unsigned at, std::uint32_t carried) {
+      return kCrcTables[7 - at][static_cast<std::uint8_t>(static_cast<std::uint8_t>(bytes[at]) ^ carried)];
+    };
+    crc = term(0, crc) ^ term(1, crc >> 8U) ^ term(2, crc >> 16U) ^ term(3, crc >> 24U) ^ term(4, 0) ^ term(5, 0) ^
+          term(6, 0) ^ term(7, 0);
+  }
+  for (const char byte : bytes) {
+    crc = (crc >> 8U) ^ kCrcTables[0][static_cast<std::uint8_t>(static_cast<std::uint8_t>(byte) ^ crc)];
+  }
+  return crc;
+}
+
+#if defined(__x86_64__)
+[[gnu::target("sse4.2")]] std::uint32_t crcByInstruction(std::string_view bytes) {
+  std::uint64_t crc = ~std::uint32_t{0};
+  const std::size_t inWords = bytes.size() - (bytes.size() % 8);
+  for (std::size_t at = 0; at < inWords; at += 8) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, bytes.data() + at, sizeof word);
+    crc = __builtin_ia32_crc32di(crc, word);
+  }
+  return ~continueByTables(static_cast<std::uint32_t>(crc), bytes.substr(inWords));
+}
+#endif
+
+}  // namespace
+
+std::uint32_t portableCrc32c(std::string_view bytes) { return ~continueByTables(~std::uint32_t{0}, bytes); }
+
+std::uint32_t crc32c(std::string_view bytes) {
+#if defined(__x86_64__)
+  if (__builtin_cpu_supports("sse4.2")) {
+    return crcByInstruction(bytes);
+  }
+#endif
+  return portableCrc32c(bytes);
+}
+
+}  // namespace keyroute::wire
