@@ -1,5 +1,6 @@
 #include "native/files.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <filesystem>
@@ -105,9 +106,7 @@ class PendingFile {
 std::string inputName(const std::string& path) { return path == "-" ? "standard input" : path; }
 
 Input::Input(const std::string& path)
-    : name_(inputName(path)),
-      descriptor_(path == "-" ? STDIN_FILENO : openOrFail(path, O_RDONLY, "read", name_)),
-      buffer_(256 * limits::kKiB) {
+    : name_(inputName(path)), descriptor_(path == "-" ? STDIN_FILENO : openOrFail(path, O_RDONLY, "read", name_)) {
   if (struct stat status{}; ::fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode)) {
     size_ = static_cast<std::uint64_t>(status.st_size);
   }
@@ -119,7 +118,20 @@ Input::~Input() {
   }
 }
 
+std::size_t Input::readAt(std::uint64_t position, std::span<char> buffer) const {
+  std::size_t filled = 0;
+  for (ssize_t count = -1; count != 0 && filled < buffer.size();) {
+    count = ::pread(descriptor_, &buffer[filled], buffer.size() - filled, static_cast<off_t>(position + filled));
+    if (count < 0 && errno != EINTR) {
+      failWithErrno("read", name_);
+    }
+    filled += static_cast<std::size_t>(std::max<ssize_t>(count, 0));
+  }
+  return filled;
+}
+
 std::string_view Input::read() {
+  buffer_.resize(256 * limits::kKiB);
   for (;;) {
     if (const ssize_t count = ::read(descriptor_, buffer_.data(), buffer_.size()); count >= 0) {
       return {buffer_.data(), static_cast<std::size_t>(count)};

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -31,6 +32,8 @@ class Input {
 
   /// Empty at the end. Valid until the next call.
   [[nodiscard]] std::string_view read();
+  /// Fills the buffer from a position in a regular file. The count is short only at its end.
+  [[nodiscard]] std::size_t readAt(std::uint64_t position, std::span<char> buffer) const;
   /// Known for a regular file.
   [[nodiscard]] std::optional<std::uint64_t> size() const { return size_; }
   [[nodiscard]] const std::string& name() const { return name_; }

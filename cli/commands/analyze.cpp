@@ -15,16 +15,14 @@
 #include "cli/report/analysis_report.hpp"
 #include "cli/support/census_thread.hpp"
 #include "cli/support/command.hpp"
-#include "cli/support/dump_input.hpp"
+#include "cli/support/source_input.hpp"
 #include "cli/support/terminal.hpp"
-#include "native/files.hpp"
 
 namespace keyroute::cli {
 namespace {
 
 struct AnalyzeOptions {
-  std::string path;
-  DumpInput input;
+  SourceInput input;
   KeyOptions keys;
   std::optional<std::string> generator;
   std::optional<std::uint64_t> generatedRecords;
@@ -36,26 +34,27 @@ struct AnalyzeOptions {
   bool json = false;
 };
 
-dump::Summary countInput(const AnalyzeOptions& options, analysis::Census& census) {
+SourceInput::OneTopic countInput(const AnalyzeOptions& options, analysis::Census& census) {
   if (options.generator) {
     const generate::KeySpec spec = orFail(generate::parseKeySpec(*options.generator), "--generate");
     const auto encode = [&](std::string_view text) { return options.keys.encode(text); };
-    return orFail(analysis::countGenerated(census, spec, options.generatedRecords,
-                                           options.keys.isPlainText() ? dump::KeyEncoder() : encode),
-                  "--generate");
+    return {orFail(analysis::countGenerated(census, spec, options.generatedRecords,
+                                            options.keys.isPlainText() ? dump::KeyEncoder() : encode),
+                   "--generate")};
   }
-  if (options.path.empty()) {
-    throw Failure("name a dump, `-` for standard input, or --generate. To capture a dump: " + dump::captureCommand({}));
+  if (!options.input.isGiven()) {
+    throw Failure("name a dump, `-` for standard input, a broker's folder, or --generate. To capture a dump: " +
+                  dump::captureCommand({}));
   }
   CensusThread counter(census);
-  dump::Summary summary =
-      options.input.readQuietly(options.path, [&](std::span<const dump::Record> records) { counter.add(records); });
+  SourceInput::OneTopic read =
+      options.input.readOne(options.topic, [&](std::span<const dump::Record> records) { counter.add(records); });
   counter.finish();
-  return summary;
+  return read;
 }
 
 void refuseUnusable(const AnalyzeOptions& options, const analysis::Report& report) {
-  const std::string name = native::inputName(options.path);
+  const std::string name = options.input.name();
   if (report.total.records == 0 && report.otherTopics.empty()) {
     throw Failure(name + ": there are no records");
   }
@@ -95,8 +94,12 @@ analysis::Scheme targetScheme(const AnalyzeOptions& options, const analysis::Rep
 
 Exit runAnalyze(const AnalyzeOptions& options) {
   analysis::Census census({options.topic, options.keyMemoryMiB * limits::kMiB});
-  dump::Summary input = countInput(options, census);
-  analysis::Analysis analysis(std::move(census), std::move(input), options.analysis);
+  auto [input, coverage] = countInput(options, census);
+  analysis::Options known = options.analysis;
+  if (coverage && !known.partitions) {
+    known.partitions = coverage->partitionCount;
+  }
+  analysis::Analysis analysis(std::move(census), std::move(input), known);
   const analysis::Report& report = analysis.finish();
   refuseUnusable(options, report);
   std::optional<analysis::Projection> projection;
@@ -105,8 +108,11 @@ Exit runAnalyze(const AnalyzeOptions& options) {
   }
   const analysis::Projection* const whatIf = projection ? &*projection : nullptr;
   if (options.json) {
-    printFindings(dump::warnings(report.input), native::inputName(options.path), Stream::Err);
-    printJson(analysis::toJson(report, whatIf));
+    printFindings(dump::warnings(report.input), options.input.name(), Stream::Err);
+    Json json = analysis::toJson(report, whatIf);
+    json["abortedRecords"] = report.input.abortedRecords;
+    json["coverage"] = coverage ? sources::toJson(*coverage) : Json();
+    printJson(json);
   } else {
     printAnalysis(report, whatIf);
   }
@@ -126,8 +132,7 @@ void addHashingClientOption(CLI::App& app, const std::string& names, const parti
 
 Action defineAnalyze(CLI::App& app) {
   const auto options = std::make_shared<AnalyzeOptions>();
-  CLI::Option* const path =
-      app.add_option("DUMP", options->path, "A topic dump or a list of keys, plain or gzip; - is standard input");
+  CLI::Option* const path = options->input.addTo(app, "DUMP");
   app.add_option("-n,--partitions", options->analysis.partitions,
                  "The topic's partition count, if the dump cannot show it")
       ->check(between(1, limits::kDumpPartitions));
@@ -136,11 +141,10 @@ Action defineAnalyze(CLI::App& app) {
   app.add_option("--to-partitions", options->toPartitions, "Show what going to this count would move")
       ->check(between(1, limits::kProjectedPartitions));
   addHashingClientOption(app, "--to-partitioner", options->toPartitioner, "Show what going to this client would move");
-  app.add_option("--topic", options->topic, "The topic to analyse in a dump of several; else the first");
+  app.add_option("--topic", options->topic, "The topic to analyse, among several; in a single dump, else the first");
   app.add_option("--top", options->analysis.listedKeys, "How many hot keys and split keys to list")
       ->check(between(0, limits::kListedKeys))
       ->capture_default_str();
-  options->input.addTo(app);
   options->keys.addTo(app);
   options->input.encodeKeysWith(options->keys);
   CLI::Option* const generator =

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/support/dump_input.hpp"
+#include "cli/support/topic_ledger.hpp"
+
+namespace keyroute::cli {
+
+/// Dumps, log segments, folders of either, or a live cluster, the same way for every command that takes them.
+class SourceInput {
+ public:
+  /// Declares the paths under this name, `--format` and the cluster's options. Returns the paths' option.
+  CLI::Option* addTo(CLI::App& app, const std::string& pathName = "PATH");
+  /// For dumps that show keys decoded. The options must outlive the reading.
+  void encodeKeysWith(const KeyOptions& keys) { dumps_.encodeKeysWith(keys); }
+
+  [[nodiscard]] bool isGiven() const { return !paths_.empty(); }
+  /// For messages: the paths, or the brokers.
+  [[nodiscard]] std::string name() const;
+
+  /// Reads everything once, with progress on a terminal. Dumps come first, and their topics may be interleaved; logs
+  /// and clusters then go topic by topic. Returns remarks that concern no one topic, such as files that were passed
+  /// over. Throws if a source cannot be opened at all.
+  [[nodiscard]] Findings read(const TopicSink& sink) const;
+
+  struct OneTopic {
+    dump::Summary summary;  ///< With the coverage's findings among its remarks.
+    std::optional<sources::Coverage> coverage;
+  };
+  /// Reads the topic of this name, or the only one. A single dump reaches the sink as it is, with all of its topics.
+  [[nodiscard]] OneTopic readOne(const std::string& topic, const dump::Sink& sink) const;
+
+ private:
+  std::vector<std::string> paths_;
+  DumpInput dumps_;
+};
+
+}  // namespace keyroute::cli

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <keyroute/base/result.hpp>
+
+/// What a broker keeps on disk, and what its files' names say.
+namespace keyroute::logs {
+
+struct Segment {
+  std::string path;
+  std::uint64_t size = 0;
+  std::optional<std::int64_t> baseOffset;  ///< No batch in it is below this.
+};
+
+/// One replica's folder, or the part of it that was given.
+struct Copy {
+  std::string folder;
+  std::vector<Segment> segments;
+  /// Records before it were deleted on request, although their segment may still be there.
+  std::int64_t startOffset = 0;
+  std::string topicId;  ///< Empty when unknown.
+  std::vector<std::string> omissions;
+  std::vector<std::string> faults;
+};
+
+struct StoredTopic {
+  std::map<std::uint32_t, std::vector<Copy>> partitions;
+  std::vector<Copy> unplaced;  ///< Segments outside a partition's folder.
+  std::optional<std::uint32_t> partitionCount;
+  std::optional<std::string> cleanupPolicy;
+};
+
+/// Fills the buffer from a position in a segment, and gives the count, which is short only at the end of the file.
+using ReadAt = std::function<Result<std::size_t>(const Segment&, std::uint64_t position, std::span<char> buffer)>;
+
+struct FolderName {
+  std::string topic;
+  std::uint32_t partition = 0;
+  bool isLeftover = false;  ///< Renamed for deletion or as a stray, or still being copied from another disk.
+};
+
+/// `orders-3`. Nothing for a name that is no partition's.
+[[nodiscard]] std::optional<FolderName> parseFolderName(std::string_view name);
+
+enum class FileRole : std::uint8_t {
+  Segment,
+  PackedSegment,  ///< Compressed after it left the broker.
+  OffsetIndex,
+  MetadataSnapshot,
+  Bookkeeping,  ///< Other indexes, checkpoints, and segments that are deleted or half cleaned.
+  Unknown,
+};
+
+struct FileName {
+  FileRole role = FileRole::Unknown;
+  std::optional<std::int64_t> offset;
+};
+
+[[nodiscard]] FileName parseFileName(std::string_view name);
+
+/// For a file whose name does not tell.
+[[nodiscard]] bool startsLikeSegment(std::string_view firstBytes);
+
+/// The text of a data folder's `log-start-offset-checkpoint`, by the name of each partition's folder.
+[[nodiscard]] std::map<std::string, std::int64_t> parseStartOffsets(std::string_view text);
+
+/// From the text of `partition.metadata`.
+[[nodiscard]] std::string parseTopicId(std::string_view text);
+
+}  // namespace keyroute::logs

@@ -1,0 +1,79 @@
+#include <keyroute/evidence/sources/coverage.hpp>
+
+#include <array>
+
+#include <fmt/format.h>
+
+#include <keyroute/base/json/write.hpp>
+#include <keyroute/base/numbers.hpp>
+
+namespace keyroute::sources {
+
+void Reasons::add(std::string reason) {
+  constexpr std::size_t kListedReasons = 3;
+  if (++count <= kListedReasons) {
+    first.push_back(std::move(reason));
+  }
+}
+
+void Reasons::add(const Reasons& others) {
+  for (const std::string& reason : others.first) {
+    add(reason);
+  }
+  count += others.count - others.first.size();
+}
+
+std::string Reasons::text() const {
+  const std::string listed = fmt::format("{}", fmt::join(first, "; "));
+  return count > first.size() ? fmt::format("{}; and {} more", listed, withCommas(count - first.size())) : listed;
+}
+
+Extent Coverage::extent() const {
+  if (!omissions.empty() || !faults.empty()) {
+    return Extent::Sample;
+  }
+  return fromDumpsOnly ? Extent::Unknown : Extent::Whole;
+}
+
+Findings findings(const Coverage& coverage) {
+  Findings found;
+  if (coverage.isIncomplete()) {
+    found.push_back({Severity::Warning, "incomplete",
+                     "The result is incomplete, and holds only for what could be read: " + coverage.faults.text()});
+  }
+  if (!coverage.omissions.empty()) {
+    found.push_back({Severity::Note, "sample",
+                     fmt::format("Only part of the topic was read: {}. That shows how these records were placed. It "
+                                 "cannot rule out a writer, a split key or a missed delete among the others",
+                                 coverage.omissions.text())});
+  }
+  return found;
+}
+
+Json toJson(const Coverage& coverage) {
+  constexpr std::array<std::string_view, 3> kExtentNames = {"unknown", "sample", "whole"};
+  return {{"extent", kExtentNames[static_cast<std::size_t>(coverage.extent())]},
+          {"incomplete", coverage.isIncomplete()},
+          {"partitionCount", json::orNull(coverage.partitionCount)},
+          {"partitionsRead", coverage.partitionsRead},
+          {"cleanupPolicy", json::orNull(coverage.cleanupPolicy)},
+          {"controlBatches", coverage.controlBatches},
+          {"openRecords", coverage.openRecords},
+          {"omissions", coverage.omissions.first},
+          {"faults", coverage.faults.first}};
+}
+
+std::string namePartitions(std::span<const std::uint32_t> partitions) {
+  constexpr std::size_t kNamedPartitions = 8;
+  const auto named = partitions.first(std::min(partitions.size(), kNamedPartitions));
+  return fmt::format(
+      "partition{} {}{}", partitions.size() == 1 ? "" : "s", fmt::join(named, ", "),
+      named.size() < partitions.size() ? fmt::format(" and {} more", partitions.size() - named.size()) : "");
+}
+
+bool isInternalTopic(std::string_view name) {
+  return name == "__consumer_offsets" || name == "__transaction_state" || name == "__share_group_state" ||
+         name == "__cluster_metadata" || name == "__remote_log_metadata";
+}
+
+}  // namespace keyroute::sources
