@@ -20,7 +20,7 @@ def folder_of(path: str) -> str:
 
 def check(files: list[Path]) -> None:
     problems = []
-    uses = defaultdict(set)
+    uses: dict[str, set[str]] = defaultdict(set)
     for file in files:
         name, text = file.relative_to(ROOT), file.read_text()
         if (top := name.parts[0]) not in ("tests", "bench"):

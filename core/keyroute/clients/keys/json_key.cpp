@@ -12,6 +12,10 @@
 namespace keyroute::keys {
 namespace {
 
+/// The characters that every library writes as a backslash and a letter.
+constexpr std::string_view kShortForms = "\"\\\b\t\n\f\r";
+constexpr std::string_view kLetters = "\"\\btnfr";
+
 class KeyRewriter {
  public:
   explicit KeyRewriter(JsonLibrary library) : library_(library) {}
@@ -59,8 +63,6 @@ class KeyRewriter {
   }
 
   void writeString(std::string_view text) {
-    constexpr std::string_view kShortForms = "\"\\\b\t\n\f\r";
-    constexpr std::string_view kLetters = "\"\\btnfr";
     text_ += '"';
     for (const char character : text) {
       const auto byte = static_cast<unsigned char>(character);
@@ -71,19 +73,30 @@ class KeyRewriter {
       } else {
         text_ += character;
       }
-      // Jackson 2 writes these as two escaped surrogates unless told otherwise, and Jackson 3 as UTF-8.
-      if (library_ != JsonLibrary::RapidJson && byte >= 0xf0) {
-        doubt_ = "Jackson's versions differ in how they write a character above U+FFFF";
-      }
     }
     text_ += '"';
-    const auto lacksShortForm = [&](std::string rest) {
-      std::erase_if(rest, [&](char character) { return kShortForms.find(character) != std::string_view::npos; });
-      return !isPrintable(rest);
-    };
-    if (library_ == JsonLibrary::Unknown && lacksShortForm(std::string(text))) {
-      doubt_ = "JSON libraries escape its control characters differently";
+    while (!text.empty()) {
+      if (const std::string_view doubt = doubtAbout(takeCodePoint(text).value_or(0)); !doubt.empty()) {
+        doubt_ = doubt;
+      }
     }
+  }
+
+  [[nodiscard]] std::string_view doubtAbout(char32_t character) const {
+    if (character < 0x80 && kShortForms.find(static_cast<char>(character)) != std::string_view::npos) {
+      return {};
+    }
+    if (library_ == JsonLibrary::Python && (character < ' ' || character > '~' || character == '/')) {
+      return "Python's JSON libraries differ in how they write a slash, or anything but visible ASCII";
+    }
+    if (library_ == JsonLibrary::Unknown && isUnsafeToShow(character)) {
+      return "JSON libraries escape its control characters differently";
+    }
+    // Jackson 2 writes these as two escaped surrogates unless told otherwise, and Jackson 3 as UTF-8.
+    if (library_ != JsonLibrary::RapidJson && character > 0xffff) {
+      return "Jackson's versions differ in how they write a character above U+FFFF";
+    }
+    return {};
   }
 
   JsonLibrary library_;

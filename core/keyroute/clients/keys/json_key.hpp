@@ -8,7 +8,12 @@
 
 namespace keyroute::keys {
 
-enum class JsonLibrary : std::uint8_t { Jackson, RapidJson, Unknown };
+enum class JsonLibrary : std::uint8_t {
+  Jackson,
+  RapidJson,
+  Python,  ///< orjson, ujson or the standard module, whichever is installed.
+  Unknown,
+};
 
 /// A key's bytes, or why they cannot be known.
 using JsonKey = tl::expected<std::string, std::string_view>;

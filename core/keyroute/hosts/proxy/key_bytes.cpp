@@ -10,18 +10,33 @@ namespace {
 
 KeyBytes unknowable(std::string_view why) { return tl::unexpected(why); }
 
+keys::JsonLibrary jsonLibraryOf(Ingress ingress) {
+  if (ingress == Ingress::Karapace) {
+    return keys::JsonLibrary::Python;
+  }
+  return ingress == Ingress::Redpanda ? keys::JsonLibrary::RapidJson : keys::JsonLibrary::Jackson;
+}
+
+bool isFalseInPython(json::Node value) {
+  const bool isEmpty = (value.isArray() || value.isObject()) && value.size() == 0;
+  return isEmpty || value.number() == 0.0 || !value.boolean().value_or(true) || value.source() == R"("")";
+}
+
 }  // namespace
 
 KeyBytes keyBytes(json::Node key, EmbeddedFormat format, Ingress ingress) {
-  // Confluent alone reads null as no key. To the others it is a JSON value like any other.
-  if (!key.exists() || (!key.isSet() && ingress == Ingress::Confluent)) {
+  // To the others, null is a JSON value like any other.
+  const bool nullIsNoKey = ingress == Ingress::Confluent || ingress == Ingress::Karapace;
+  if (!key.exists() || (!key.isSet() && nullIsNoKey)) {
     return std::nullopt;
+  }
+  if (ingress == Ingress::Karapace && isFalseInPython(key)) {
+    return std::string();  // In every format.
   }
   switch (format) {
     case EmbeddedFormat::Json:
       // Each ingress parses a JSON key and writes it again.
-      return keys::rewriteJson(
-          key, ingress == Ingress::Redpanda ? keys::JsonLibrary::RapidJson : keys::JsonLibrary::Jackson);
+      return keys::rewriteJson(key, jsonLibraryOf(ingress));
     case EmbeddedFormat::Schema:
       return unknowable("the key's bytes depend on a schema registry");
     case EmbeddedFormat::Unknown:

@@ -44,7 +44,8 @@ EmbeddedFormat formatOfMediaType(std::string_view type, Ingress ingress) {
   return is("avro") || is("protobuf") || is("jsonschema") ? EmbeddedFormat::Schema : EmbeddedFormat::Unknown;
 }
 
-/// A v3 key is `{"type","data"}`. Any other member that is set names a schema.
+/// A v3 key is `{"type","data"}`. Any other member that is set names a schema, and a key without a type is
+/// written with its subject's latest.
 EmbeddedFormat formatOfV3Key(json::Node key, json::Node type) {
   const auto namesSchema = [](json::Node member) {
     return member.isSet() && member.name() != "type" && member.name() != "data";
@@ -52,7 +53,7 @@ EmbeddedFormat formatOfV3Key(json::Node key, json::Node type) {
   if (std::any_of(key.begin(), key.end(), namesSchema)) {
     return EmbeddedFormat::Schema;
   }
-  const auto name = type.isSet() ? type.string() : "BINARY";
+  const auto name = type.string();
   if (name == "BINARY") {
     return EmbeddedFormat::Binary;
   }

@@ -19,6 +19,8 @@ constexpr std::size_t kExplanationLineBytes = 400;
 // What the ingresses do by themselves. Redpanda's proxy leaves out Java's mask, and does not hash an empty key.
 constexpr partition::Partitioner kRedpandaProxy{
     .formula = {partition::KeyHash::Murmur2, partition::Reduction::Unsigned}, .hashes = partition::Hashes::NonEmpty};
+constexpr partition::Partitioner kKarapace{.formula = {partition::KeyHash::Crc32, partition::Reduction::Unsigned},
+                                           .hashes = partition::Hashes::NonEmpty};
 constexpr partition::Partitioner kIggyServer{.formula = {partition::KeyHash::Xxh32, partition::Reduction::Unsigned}};
 
 const partition::Partitioner& baselineOf(const Settings& settings) {
@@ -27,6 +29,9 @@ const partition::Partitioner& baselineOf(const Settings& settings) {
   }
   if (settings.ingress == Ingress::Redpanda) {
     return kRedpandaProxy;
+  }
+  if (settings.ingress == Ingress::Karapace) {
+    return kKarapace;
   }
   return settings.ingress == Ingress::Iggy ? kIggyServer : partition::defaultPartitioner();
 }

@@ -13,7 +13,7 @@ namespace keyroute::proxy {
 namespace {
 
 constexpr std::array<std::string_view, 2> kModeNames{"enforce", "shadow"};
-constexpr std::array<std::string_view, 5> kIngressNames{"none", "confluent", "strimzi", "redpanda", "iggy"};
+constexpr std::array<std::string_view, 6> kIngressNames{"none", "confluent", "strimzi", "redpanda", "iggy", "karapace"};
 constexpr std::array<std::string_view, 2> kKeylessNames{"round-robin", "sticky"};
 constexpr std::array<std::string_view, 2> kDoubtNames{"forward", "refuse"};
 constexpr std::array<std::string_view, 3> kExplainNames{"never", "on-request", "always"};

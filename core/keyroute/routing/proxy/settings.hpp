@@ -15,7 +15,7 @@
 namespace keyroute::proxy {
 
 /// The HTTP service behind the filter, if the filter is to read its produce requests.
-enum class Ingress : std::uint8_t { None, Confluent, Strimzi, Redpanda, Iggy };
+enum class Ingress : std::uint8_t { None, Confluent, Strimzi, Redpanda, Iggy, Karapace };
 
 enum class KeylessRule : std::uint8_t { RoundRobin, Sticky };
 enum class Explain : std::uint8_t { Never, OnRequest, Always };

@@ -84,16 +84,35 @@ TEST_CASE("proxy: v2 records") {
   CHECK(strimzi.send("/topics/orders/partitions/7", own) == "400 invalid-body");
 }
 
+TEST_CASE("proxy: Karapace makes zero bytes of what is false in Python") {
+  using proxy::Ingress::Karapace;
+  for (const char* empty : {"0", "0.0", "-0", R"("")", "false", "{}", "[]"}) {
+    CHECK(jsonKeyBytes(Karapace, empty).empty());
+  }
+  CHECK(jsonKeyBytes(Karapace, "null") == "no key");
+  CHECK(jsonKeyBytes(Karapace, R"({ "id": [0, "a\n"] })") == R"({"id":[0,"a\n"]})");
+  for (const char* doubtful : {R"("é")", R"("a/b")", R"("\u001f")", "1.50", "99999999999999999999"}) {
+    CHECK(jsonKeyBytes(Karapace, doubtful) == "unknown");
+  }
+  IngressUnderTest karapace("karapace");
+  CHECK(karapace.send("/topics/orders", R"({"records":[{"key":0},{"key":{}}]})", "json") ==
+        R"(orders 9 {"records":[{"partition":9,"key":0},{"partition":9,"key":{}}]})");
+  CHECK(karapace.send("/topics/orders/partitions/7", kKeyedRecord) == "orders 7");
+  CHECK(karapace.send("/v3/clusters/c/topics/orders/records", "{}") == "");
+}
+
 TEST_CASE("proxy: v3 records") {
   IngressUnderTest confluent("confluent");
   const std::string path = "/v3/clusters/c/topics/orders/records";
-  CHECK(confluent.send(
-            path,
-            " {\"value\":\"}\\\"{\",\"key\":{\"data\":\"NDI=\"}}\r\n{\"key\":{\"type\":\"STRING\",\"data\":\"42\"}}") ==
-        "orders 4  {\"partition_id\":4,\"value\":\"}\\\"{\",\"key\":{\"data\":\"NDI=\"}}\r\n"
+  CHECK(confluent.send(path,
+                       " {\"value\":\"}\\\"{\",\"key\":{\"type\":\"BINARY\",\"data\":\"NDI=\"}}\r\n{\"key\":{\"type\":"
+                       "\"STRING\",\"data\":\"42\"}}") ==
+        "orders 4  {\"partition_id\":4,\"value\":\"}\\\"{\",\"key\":{\"type\":\"BINARY\",\"data\":\"NDI=\"}}\r\n"
         "{\"partition_id\":4,\"key\":{\"type\":\"STRING\",\"data\":\"42\"}}");
-  CHECK(confluent.send(path + ":batch", R"({"entries":[{"id":"1","key":{"data":"NDI="}}]})") ==
-        R"(orders 4 {"entries":[{"partition_id":4,"id":"1","key":{"data":"NDI="}}]})");
+  CHECK(confluent.send(path + ":batch", R"({"entries":[{"id":"1","key":{"type":"BINARY","data":"NDI="}}]})") ==
+        R"(orders 4 {"entries":[{"partition_id":4,"id":"1","key":{"type":"BINARY","data":"NDI="}}]})");
+  CHECK(confluent.send(path, R"({"key":{"data":"abcd"},"value":{"data":"v"}})") == "orders");
+  CHECK(confluent.send(path, R"({"key":{"type":null,"data":"NDI="}})") == "orders");
   CHECK(confluent.send(path, R"({"key":{"schema_id":3,"data":"NDI="}})") == "orders");
   CHECK(confluent.send(path, R"({"key":{"type":"AVRO","data":"NDI="},"partition_id":2})") == "orders 2");
   CHECK(confluent.send(path, R"({"key":"42"})") == "400 invalid-body");
