@@ -11,7 +11,7 @@ constexpr std::uint32_t kTickMs = 100;
 }  // namespace
 
 Plugin::Plugin(Host& host, Counters& counters, const proxy::PluginConfig& config, std::string_view digest)
-    : host_(host), counters_(counters) {
+    : host_(host), counters_(counters), scope_(config.scope) {
   adopt(config.table);
   std::uint32_t tickMs = kTickMs;
   if (const auto& link = config.server) {
@@ -32,7 +32,7 @@ void Plugin::adopt(std::optional<routing::Table> table) {
   }
   hasSegments_ = std::ranges::any_of(table->destinations(), &routing::Destination::scalable);
   counts_ = std::make_unique<MessageCounts>(counters_, *table);
-  router_ = std::make_shared<proxy::Router>(std::move(*table), host_.randomBits());
+  router_ = std::make_shared<proxy::Router>(std::move(*table), host_.randomBits(), scope_);
 }
 
 void Plugin::account(const proxy::Router& router, const proxy::Verdict& verdict) {

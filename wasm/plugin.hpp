@@ -36,6 +36,7 @@ class Plugin {
 
   Host& host_;
   Counters& counters_;
+  proxy::Scope scope_;
   std::shared_ptr<proxy::Router> router_;
   std::unique_ptr<MessageCounts> counts_;
   bool hasSegments_ = false;

@@ -5,6 +5,7 @@
 
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/numbers.hpp>
+#include <keyroute/hosts/proxy/istio.hpp>
 
 #include "cli/export/deployment.hpp"
 #include "cli/support/command.hpp"
@@ -23,6 +24,7 @@ struct ExportOptions {
   std::vector<std::string> upstreams;
   std::string server;
   proxy::ServerLink link;
+  std::vector<std::string> paths;
   EnvoyPlaces envoy;
   IstioPlaces istio{.url = fmt::format("file:///usr/share/keyroute/{}", kFilterFileName)};
 };
@@ -34,6 +36,9 @@ void addDeploymentOptions(CLI::App& app, ExportOptions& options, const std::stri
       ->type_name("HOST:PORT")
       ->allow_extra_args(false)
       ->delimiter(',');
+  app.add_option("--path", options.paths, "Only requests under this path are messages. May be repeated")
+      ->type_name("PREFIX")
+      ->allow_extra_args(false);
   CLI::Option* server =
       app.add_option("--server", options.server, "A `keyroute serve` to take tables from and report load to")
           ->type_name("HOST:PORT");
@@ -62,7 +67,14 @@ void addEnvoyOptions(CLI::App& app, EnvoyPlaces& places) {
 void addIstioOptions(CLI::App& app, IstioPlaces& places) {
   app.add_option("--url", places.url, "Where Istio gets the filter: oci://, https:// or file://")
       ->capture_default_str();
-  app.add_option("--sha256", places.sha256, "The digest that the filter or its image must have");
+  app.add_option("--sha256", places.sha256, "The digest that the filter or its image must have")
+      ->each([](const std::string& digest) { orFail(proxy::checkIstioDigest(digest), "--sha256"); });
+  app.add_option("--port", places.ports, "Only traffic to this port. May be repeated")
+      ->check(between(1, 0xffff))
+      ->allow_extra_args(false)
+      ->delimiter(',');
+  app.add_option("--direction", places.direction, "Only traffic in this direction. A gateway's counts as outbound")
+      ->check(CLI::IsMember({"inbound", "outbound"}));
   app.add_option("--namespace", places.kubernetesNamespace, "The Kubernetes namespace")->capture_default_str();
   app.add_option("--selector", places.selector, "A label of the pods that run the filter")
       ->type_name("LABEL=VALUE")
@@ -82,6 +94,9 @@ Deployment deploymentOf(const ExportOptions& options, const routing::Table& tabl
     throw Failure(
         fmt::format("--upstream: the routing file has {}, so give one upstream for all or one for each, not {}",
                     counted(shards, "shard"), options.upstreams.size()));
+  }
+  for (const std::string& path : options.paths) {
+    orFail(deployment.scope.add(path), "--path");
   }
   if (!options.server.empty()) {
     deployment.server = orFail(HostPort::parse(options.server), "--server");

@@ -46,7 +46,7 @@ std::string HostPort::authority() const {
 
 std::string pluginConfigText(const routing::Table& table, const Deployment& deployment, std::string serverCluster,
                              bool bodyRouting, std::size_t indent) {
-  proxy::PluginConfig config{table, std::nullopt, bodyRouting};
+  proxy::PluginConfig config{table, std::nullopt, bodyRouting, deployment.scope};
   if (deployment.server) {
     config.server = {std::move(serverCluster), deployment.server->authority(), deployment.link.pollMs,
                      deployment.link.reportMs};

@@ -27,6 +27,7 @@ struct Deployment {
   std::vector<HostPort> upstreams;
   std::optional<HostPort> server;
   proxy::ServerLink link;  ///< For its periods.
+  proxy::Scope scope;
 };
 
 struct EnvoyPlaces {
@@ -41,6 +42,8 @@ struct IstioPlaces {
   std::string kubernetesNamespace = "istio-system";
   std::vector<std::string> selector{"istio=ingressgateway"};
   std::string gateway;
+  std::vector<std::uint16_t> ports;  ///< None is all.
+  std::string direction;             ///< `inbound`, `outbound` or empty for both.
 };
 
 [[nodiscard]] std::string envoyConfiguration(const routing::Table& table, Deployment deployment,

@@ -1,3 +1,5 @@
+#include <keyroute/hosts/proxy/istio.hpp>
+
 #include <fmt/format.h>
 
 #include <keyroute/base/escape.hpp>
@@ -5,6 +7,7 @@
 
 #include "cli/export/deployment.hpp"
 #include "cli/support/command.hpp"
+#include "cli/support/terminal.hpp"
 
 namespace keyroute::cli {
 namespace {
@@ -21,8 +24,9 @@ metadata:
 spec:
   selector:
     matchLabels:
-{labels}  url: {url}
-{sha256}  # Before authentication and authorization, which could otherwise read a caller's own x-keyroute-* headers.
+{labels}{match}  url: {url}
+{sha256}  # Before Istio's own authentication and authorization, which could otherwise read a caller's x-keyroute-*.
+  # An external authoriser (a CUSTOM policy) runs earlier still: it sees forged headers, and must not trust them.
   phase: AUTHN
   failStrategy: FAIL_CLOSE
 {token}  pluginConfig:
@@ -79,6 +83,19 @@ std::string matchLabels(const std::vector<std::string>& selector) {
   return text;
 }
 
+std::string trafficSelector(const IstioPlaces& places) {
+  if (places.ports.empty() && places.direction.empty()) {
+    return {};
+  }
+  const std::string_view oneWay = places.direction == "inbound" ? "SERVER" : "CLIENT";
+  std::string text = fmt::format("  match:\n    - mode: {}\n", places.direction.empty() ? "CLIENT_AND_SERVER" : oneWay);
+  text += places.ports.empty() ? "" : "      ports:\n";
+  for (const std::uint16_t port : places.ports) {
+    text += fmt::format("        - number: {}\n", port);
+  }
+  return text;
+}
+
 std::string virtualService(const std::vector<HostPort>& upstreams, const IstioPlaces& places) {
   const auto destination = [](const HostPort& to) { return fmt::format(kDestination, json::quote(to.host), to.port); };
   std::string text = fmt::format(kVirtualService, json::quote(places.kubernetesNamespace), json::quote(places.gateway));
@@ -95,11 +112,18 @@ std::string virtualService(const std::vector<HostPort>& upstreams, const IstioPl
 
 std::string istioResources(const routing::Table& table, const Deployment& deployment, const IstioPlaces& places) {
   orFail(proxy::checkIstioFits(table));
+  if (places.ports.empty() && deployment.scope.prefixes().empty()) {
+    warn(proxy::kUnscopedWarning);
+  }
+  if (const auto tooLarge = proxy::whyTooLargeToApply(proxy::writePublishedTable(table).size())) {
+    warn(*tooLarge);
+  }
   const auto& server = deployment.server;
   const std::string cluster = server ? fmt::format("outbound|{}||{}", server->port, server->host) : "";
   const std::string plugin = fmt::format(
       kWasmPlugin, fmt::arg("namespace", json::quote(places.kubernetesNamespace)),
-      fmt::arg("labels", matchLabels(places.selector)), fmt::arg("url", json::quote(places.url)),
+      fmt::arg("labels", matchLabels(places.selector)), fmt::arg("match", trafficSelector(places)),
+      fmt::arg("url", json::quote(places.url)),
       fmt::arg("sha256", places.sha256.empty() ? "" : fmt::format("  sha256: {}\n", json::quote(places.sha256))),
       fmt::arg("token", server ? fmt::format(kTokenFromPod, proxy::kTokenVariable) : ""),
       fmt::arg("pluginConfig", pluginConfigText(table, deployment, cluster, false, 4)));

@@ -126,6 +126,37 @@ def test_istios_plugin_config_routes_in_envoy(keyroute, envoy_path, exported, sh
         assert envoy.message(topic="orders", key="42").stamps["group"] == "0x0000000500200004"
 
 
+def test_a_scoped_plugin_leaves_other_paths_alone(keyroute, envoy_path, exported, shop, save):
+    assert "GET /healthz" in keyroute("export", "istio", save(shop())).stderr
+    scope = ("--port", "8080,8443", "--direction", "outbound", "--path", "/events", "--path", "/v1/log/")
+    done = keyroute("export", "istio", save(shop()), *scope)
+    spec = yaml.safe_load(done.stdout)["spec"]
+    assert (done.stderr, spec["match"]) == ("", [{"mode": "CLIENT", "ports": [{"number": 8080}, {"number": 8443}]}])
+    assert "forged headers" in done.stdout
+
+    configuration = yaml.safe_load(exported(shop()))
+    wasm_config(configuration)["configuration"]["value"] = json.dumps(spec["pluginConfig"])
+    message = {"x-message-topic": "orders", "x-message-key": "42", "x-keyroute-partition": "9"}
+    with Envoy(envoy_path, json.dumps(configuration)) as envoy:
+        assert (envoy.send("/healthz", {}).status, envoy.send("/events", {}).status) == (200, 400)
+        for path in ("/events", "/events/a?b", "/%65vents;x", "/a/../events", "/v1/log"):
+            assert envoy.send(path, message).stamps["partition"] == "4", path
+        for path in ("/", "/eventsource", "/v1", "/a/events"):
+            assert envoy.send(path, message).stamps == {}, path
+
+
+def test_istio_names_what_kubernetes_would_refuse(keyroute, shop, save):
+    for option, value in (("--sha256", "AB" * 32), ("--sha256", "sha256:" + "a" * 64), ("--path", "/events/*")):
+        done = keyroute("export", "istio", save(shop()), option, value, status=2)
+        assert (done.stdout, option in done.stderr) == ("", True)
+    assert "ab" * 32 in keyroute("export", "istio", save(shop()), "--sha256", "ab" * 32).stdout
+    topics = [{"name": f"topic-{number}", "partitions": 12} for number in range(1000)]
+    for thousands, warned in ((6, False), (8, True)):
+        spaces = [{"name": f"n{number}", "topics": topics} for number in range(thousands)]
+        done = keyroute("export", "istio", save({"version": 1, "namespaces": spaces}), "--port", 80)
+        assert ("--server-side" in done.stderr) == warned
+
+
 def test_istio_refuses_body_routing_but_can_shadow_it(keyroute, shop, save):
     done = keyroute("export", "istio", save(shop(ingress="strimzi")), status=2)
     assert (done.stdout, "body routing is unavailable" in done.stderr) == ("", True)

@@ -108,6 +108,16 @@ std::optional<ServerLink> readServerLink(json::Reader& reader, json::Node node) 
   return link;
 }
 
+Scope readScope(json::Reader& reader, json::Node paths) {
+  Scope scope;
+  for (const json::Node path : reader.array(paths) ? paths : json::Node()) {
+    if (const Result<void> added = scope.add(reader.string(path).value_or("")); !added) {
+      reader.error(path, "invalid-source", added.error().message);
+    }
+  }
+  return scope;
+}
+
 }  // namespace
 
 std::string writePublishedTable(const routing::Table& table) {
@@ -151,6 +161,13 @@ std::string writePluginConfig(const PluginConfig& config) {
     text += fmt::format(R"(,"server":{{"cluster":{},"authority":{},"pollMs":{},"reportMs":{}}})",
                         json::quote(link->cluster), json::quote(link->authority), link->pollMs, link->reportMs);
   }
+  if (!config.scope.prefixes().empty()) {
+    text += R"(,"paths":[)";
+    for (const std::string& prefix : config.scope.prefixes()) {
+      text += json::quote(prefix) + ',';
+    }
+    closeList(text, ']');
+  }
   return text + (config.bodyRouting ? "}" : R"(,"bodyRouting":false})");
 }
 
@@ -164,11 +181,14 @@ Result<PluginConfig> readPluginConfig(std::string bytes) {
   json::Reader reader;
   auto server = readServerLink(reader, root["server"]);
   const bool bodyRouting = reader.boolean(root["bodyRouting"]).value_or(true);
+  Scope scope = readScope(reader, root["paths"]);
   if (reader.failed()) {
     return failWithFindings(reader.takeProblems(), "configuration");
   }
   return tableFrom(root).and_then([&](const routing::Table& table) {
-    return checkHostFits(table, bodyRouting).map([&] { return PluginConfig{table, std::move(server), bodyRouting}; });
+    return checkHostFits(table, bodyRouting).map([&] {
+      return PluginConfig{table, std::move(server), bodyRouting, std::move(scope)};
+    });
   });
 }
 
@@ -177,20 +197,6 @@ Result<void> checkHostFits(const routing::Table& table, bool bodyRouting) {
     return fail(
         "the proxy section routes by the request body (an ingress, or a json or cloudEvent source), and "
         "body routing is unavailable in this host");
-  }
-  return {};
-}
-
-Result<void> checkIstioFits(const routing::Table& table) {
-  if (const auto fits = checkHostFits(table, false); !fits) {
-    return fail(
-        fits.error().message + ": Istio's WasmPlugin cannot set allow_on_headers_stop_iteration, so " +
-        "requests would hang. Use `keyroute export envoy`, or take the key from a header, the path or the query");
-  }
-  constexpr std::uint64_t kLargestExactDouble = std::uint64_t{1} << 53U;
-  const auto losesDigits = [](const groupid::Field& field) { return field.maximum > kLargestExactDouble; };
-  if (std::ranges::any_of(table.file().layout.fields(), losesDigits)) {
-    return fail("Istio carries numbers as doubles, which cannot hold a layout maximum above 2^53");
   }
   return {};
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <keyroute/base/result.hpp>
+#include <keyroute/hosts/proxy/scope.hpp>
 #include <keyroute/routing/table.hpp>
 
 /// What filters and `keyroute serve` say to each other. Both requests carry `Authorization: Bearer <filter token>`
@@ -46,11 +47,13 @@ struct ServerLink {
 };
 
 /// What a proxy hands the filter when it loads: a plain routing file, or a published table with more members,
-/// `"server":{"cluster","authority","pollMs","reportMs"}` and `"bodyRouting":false`, both optional.
+/// `"server":{"cluster","authority","pollMs","reportMs"}`, `"bodyRouting":false` and `"paths":["/events"]`, all
+/// optional.
 struct PluginConfig {
   routing::Table table;
   std::optional<ServerLink> server;
   bool bodyRouting = true;  ///< False where the host cannot deliver a body while its headers wait.
+  Scope scope;
 };
 
 [[nodiscard]] std::string writePluginConfig(const PluginConfig& config);
@@ -58,8 +61,6 @@ struct PluginConfig {
 
 /// Refuses a table under which requests would hang, in a host without body routing.
 [[nodiscard]] Result<void> checkHostFits(const routing::Table& table, bool bodyRouting);
-/// Refuses one that a `WasmPlugin` cannot carry or run.
-[[nodiscard]] Result<void> checkIstioFits(const routing::Table& table);
 
 struct SegmentLoad {
   std::string topic;  ///< The full name, `namespace/topic`.

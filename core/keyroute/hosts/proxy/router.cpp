@@ -252,8 +252,8 @@ class Router::Decision {
   std::string_view whyKeyIsUnknown_;
 };
 
-Router::Router(routing::Table table, std::uint64_t seed)
-    : table_(std::move(table)), random_(seed), keyless_(table_.destinations().size()) {
+Router::Router(routing::Table table, std::uint64_t seed, Scope scope)
+    : table_(std::move(table)), scope_(std::move(scope)), random_(seed), keyless_(table_.destinations().size()) {
   if (settings().ingress == Ingress::Iggy) {
     iggy_.emplace(table_.file());
   }
@@ -297,6 +297,9 @@ const Verdict& Router::bodyTooSlow() {
 }
 
 Checked<detail::Reading> Router::read(const Request& request) {
+  if (!scope_.covers(request)) {
+    return detail::Reading::NotAMessage;
+  }
   if (settings().ingress == Ingress::None) {
     return detail::readFromSources(settings(), request, batch_);
   }

@@ -7,6 +7,7 @@
 #include <keyroute/base/random.hpp>
 #include <keyroute/clients/keyless/strategies.hpp>
 #include <keyroute/hosts/proxy/detail/produce.hpp>
+#include <keyroute/hosts/proxy/scope.hpp>
 #include <keyroute/hosts/proxy/verdict.hpp>
 
 namespace keyroute::proxy {
@@ -14,7 +15,7 @@ namespace keyroute::proxy {
 /// Decides HTTP requests by one table. It holds the keyless strategies' state, so each thread needs its own.
 class Router {
  public:
-  Router(routing::Table table, std::uint64_t seed);
+  Router(routing::Table table, std::uint64_t seed, Scope scope = {});
 
   /// In shadow mode a verdict holds only tallies and the explanation. It is valid until the next call.
   [[nodiscard]] const Verdict& decide(const Request& request);
@@ -41,6 +42,7 @@ class Router {
   const Verdict& refuseWith(Refusal refusal, const routing::Destination* destination = nullptr);
 
   routing::Table table_;
+  Scope scope_;
   std::optional<detail::IggyReader> iggy_;
   Random random_;
   std::vector<KeylessState> keyless_;  ///< By destination.

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <keyroute/routing/table.hpp>
+
+/// What Istio and Kubernetes ask of a `WasmPlugin`.
+namespace keyroute::proxy {
+
+/// Refuses a table that it cannot carry or run.
+[[nodiscard]] Result<void> checkIstioFits(const routing::Table& table);
+
+[[nodiscard]] Result<void> checkIstioDigest(std::string_view sha256);
+
+/// A warning if `kubectl apply` would refuse a plugin whose configuration takes so many bytes as compact JSON.
+[[nodiscard]] std::optional<std::string> whyTooLargeToApply(std::size_t configBytes);
+
+inline constexpr std::string_view kUnscopedWarning =
+    "the plugin is not scoped: it covers every port and path of the selected pods, so a request that is no message, "
+    "such as GET "
+    "/healthz, gets 400 unless the mode is shadow; limit it with --path or --port";
+
+}  // namespace keyroute::proxy
