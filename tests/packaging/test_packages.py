@@ -14,7 +14,20 @@ from pathlib import Path
 import pytest
 
 GRAPHICS = re.compile("SDL|GL|X11|wayland", re.IGNORECASE)
-SHIPPED_CODE = {"json", "expected", "fmt", "xxhash", "pugixml", "zlib", "imgui", "sdl2", "emscripten", "musl", "libcxx"}
+SHIPPED_CODE = {
+    "utfcpp",
+    "json",
+    "expected",
+    "fmt",
+    "xxhash",
+    "pugixml",
+    "zlib",
+    "imgui",
+    "sdl2",
+    "emscripten",
+    "musl",
+    "libcxx",
+}
 SHIPPED_FONTS = {"inter", "jetbrains-mono"}
 
 
@@ -70,7 +83,7 @@ def test_the_schema_examples_and_licences_are_there(prefix, repo):
         for source in (repo / folder).rglob("*.json"):
             assert (prefix / "share/keyroute" / source.relative_to(repo)).read_bytes() == source.read_bytes()
     licences = {path.stem for path in (prefix / "share/doc/keyroute/licenses").iterdir()}
-    assert licences == SHIPPED_CODE | SHIPPED_FONTS | {"cli11", "httplib"}
+    assert licences == SHIPPED_CODE | SHIPPED_FONTS | {"cli11", "httplib", "utf8proc"}
 
 
 @pytest.mark.parametrize(
