@@ -35,6 +35,7 @@ target_compile_options(${app} PRIVATE $<$<CONFIG:Release>:$<IF:$<BOOL:${EMSCRIPT
 target_compile_definitions(keyroute-imgui PUBLIC ImDrawIdx=unsigned)
 
 if(NOT EMSCRIPTEN)
+  keyroute_link(${app} rdkafka)
   install(TARGETS keyroute-explorer)
   return()
 endif()

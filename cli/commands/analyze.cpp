@@ -43,8 +43,10 @@ SourceInput::OneTopic countInput(const AnalyzeOptions& options, analysis::Census
                    "--generate")};
   }
   if (!options.input.isGiven()) {
-    throw Failure("name a dump, `-` for standard input, a broker's folder, or --generate. To capture a dump: " +
-                  dump::captureCommand({}));
+    throw Failure(
+        "name a dump, `-` for standard input, a broker's folder, a cluster with -b, or --generate. To capture a "
+        "dump: " +
+        dump::captureCommand({}));
   }
   CensusThread counter(census);
   SourceInput::OneTopic read =
@@ -151,7 +153,7 @@ Action defineAnalyze(CLI::App& app) {
       app.add_option("--generate", options->generator,
                      "Made-up keys in place of a dump: sequential, uuid or zipf, as in zipf:keys=5000,exponent=1.2")
           ->type_name("GENERATOR")
-          ->excludes(path);
+          ->excludes(path, "-b", "-F", "-X", "--save");
   app.add_option("--records", options->generatedRecords,
                  "How many records to generate; else one a key, or ten for zipf")
       ->check(between(1, limits::kGeneratedRecords))

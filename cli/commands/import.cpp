@@ -10,6 +10,7 @@
 #include <keyroute/changes/check/report.hpp>
 #include <keyroute/changes/importer/importer.hpp>
 
+#include "cli/support/cluster_options.hpp"
 #include "cli/support/command.hpp"
 #include "cli/support/options.hpp"
 #include "cli/support/terminal.hpp"
@@ -24,6 +25,7 @@ struct ImportOptions {
   std::vector<std::string> propertyFiles;
   std::vector<std::string> namespaces;
   std::vector<std::string> topics;
+  ClusterOptions kafka;
   std::string prefer;
   std::string statePath;
   bool json = false;
@@ -111,13 +113,24 @@ Exit runImport(const ImportOptions& options) {
   if (!options.prefer.empty()) {
     core.prefer = options.prefer == "first" ? importer::Prefer::First : importer::Prefer::Last;
   }
+  if (options.files.empty() && !options.kafka.isGiven()) {
+    throw Failure("name a FILE to import, or a Kafka cluster with -b; see `keyroute import --help`");
+  }
+  const std::unique_ptr<native::KafkaClient> kafka = options.kafka.isGiven() ? options.kafka.makeClient() : nullptr;
   std::vector<importer::Input> inputs;
   inputs.reserve(options.files.size());
   for (const std::string& file : options.files) {
     inputs.push_back({native::inputName(file), native::readWhole(file), targetFor(file, options.namespaces, options),
                       targetFor(file, options.topics, options)});
   }
-  const importer::Imported imported = importer::importFiles(std::move(inputs), core);
+  if (kafka) {
+    inputs.push_back(
+        {kafka->connection().brokers, topicListing(kafka->describe()), targetFor({}, options.namespaces, options)});
+  }
+  importer::Imported imported = importer::importFiles(std::move(inputs), core);
+  if (kafka) {
+    imported.inputs.push_back({kafka->connection().brokers, {}, kafka->remarks()});
+  }
   printImportFindings(imported, options);
   if (!imported.routingFile) {
     if (!options.json) {
@@ -139,8 +152,8 @@ Action defineImport(CLI::App& app) {
   };
   app.add_option("FILE", options->files,
                  "Logback XML, the output of kafka-topics --describe or kcat -L -J, Pulsar's broker.conf or admin "
-                 "JSON, and at most one routing file to add to")
-      ->required();
+                 "JSON, and at most one routing file to add to");
+  options->kafka.addTo(app);
   addList("-D,--set", options->settings, "NAME=VALUE", "A Logback variable or a Spring setting");
   addList("--properties", options->propertyFiles, "FILE", "The same from a Java properties file");
   addList("--profile", options->core.profiles, "NAME", "An active Spring profile")->delimiter(',');

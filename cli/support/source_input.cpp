@@ -20,11 +20,6 @@
 namespace keyroute::cli {
 namespace {
 
-bool isWanted(const TopicSink& sink, std::string_view topic, bool isAllThereIs) {
-  return (isAllThereIs || !sources::isInternalTopic(topic) || std::ranges::count(sink.named, topic) > 0) &&
-         (!sink.wants || sink.wants(topic));
-}
-
 /// `payments` for `dumps/payments.kcat.tsv.gz`.
 std::string topicOfFile(const std::string& path) {
   const std::set<std::string> endings = {".gz", ".tsv", ".csv", ".txt", ".json", ".jsonl", ".ndjson", ".kcat", ".dump"};
@@ -52,7 +47,7 @@ class FileReading {
     Findings remarks = found_.remarks;
     sources::Reasons absent;
     for (const std::string& topic : found_.absentTopics) {
-      if (isWanted(sink_, topic, false)) {
+      if (sink_.takes(topic, false)) {
         absent.add(topic);
       }
     }
@@ -81,7 +76,7 @@ class FileReading {
         throw Failure(fmt::format("{}: there are more than {}", path, counted(limits::kDumpTopics, "topic")));
       }
       const std::string name(topic);
-      if (isWanted(sink_, name, true)) {
+      if (sink_.takes(name, true)) {
         ledger_.open(known(name), isLastDump && !found_.topics.contains(name));
         return wanted[name] = true;
       }
@@ -146,7 +141,7 @@ class FileReading {
   void readLogs() {
     std::vector<std::string> chosen;
     for (const auto& [name, topic] : found_.topics) {
-      if (isWanted(sink_, name, found_.topics.size() == 1)) {
+      if (sink_.takes(name, found_.topics.size() == 1)) {
         chosen.push_back(name);
       }
     }
@@ -214,72 +209,102 @@ std::string chooseOneTopic(const std::string& place, const std::string& asked, s
       fmt::format("{}: there is no topic {}; {}", place, inQuotes(asked), suggester.question("it has " + list)));
 }
 
+/// Takes one topic out of several sources: the one asked for, else the one chosen, else the first that comes.
+class OneTopicSink {
+ public:
+  OneTopicSink(std::string place, const std::string& asked, const dump::Sink& add)
+      : place_(std::move(place)), asked_(asked), chosen_(asked) {
+    sink_.wants = [this](std::string_view topic) {
+      chosen_ = chosen_.empty() ? topic : chosen_;
+      offered_.emplace(topic);
+      return topic == chosen_;
+    };
+    sink_.named = {asked};
+    sink_.add = add;
+    sink_.finish = [this](sources::Coverage coverage) { coverage_ = std::move(coverage); };
+  }
+
+  [[nodiscard]] const TopicSink& sink() const { return sink_; }
+  [[nodiscard]] const std::string& chosen() const { return chosen_; }
+  void choose(std::vector<std::string_view> topics) { chosen_ = chooseOneTopic(place_, asked_, std::move(topics)); }
+
+  SourceInput::OneTopic result(Findings remarks) {
+    choose({offered_.begin(), offered_.end()});  // A dump's topics are known only now.
+    if (!coverage_) {
+      throw Failure(fmt::format("{}: name {} with --topic to read it", place_, inQuotes(chosen_)));
+    }
+    if (coverage_->summary.records == 0 && coverage_->extent() == sources::Extent::Sample) {
+      throw Failure(fmt::format("no record of {} could be read: {}", inQuotes(chosen_),
+                                (coverage_->isIncomplete() ? coverage_->faults : coverage_->omissions).text()));
+    }
+    dump::Summary summary = coverage_->summary;
+    std::ranges::move(sources::findings(*coverage_), std::back_inserter(summary.remarks));
+    std::ranges::move(remarks, std::back_inserter(summary.remarks));
+    return {std::move(summary), std::move(coverage_)};
+  }
+
+ private:
+  std::string place_;
+  std::string asked_;
+  std::string chosen_;
+  std::set<std::string> offered_;
+  std::optional<sources::Coverage> coverage_;
+  TopicSink sink_;
+};
+
 }  // namespace
 
 CLI::Option* SourceInput::addTo(CLI::App& app, const std::string& pathName) {
   CLI::Option* const paths = app.add_option(
       pathName, paths_, "Dumps or lists of keys, plain or gzip; a broker's .log files or folders; - is standard input");
   dumps_.addTo(app);
+  cluster_.addTo(app);
   return paths;
 }
 
 std::string SourceInput::name() const {
+  if (cluster_.connection().isGiven()) {
+    return cluster_.connection().name();
+  }
   const std::string first = paths_.empty() ? "" : native::inputName(paths_.front());
   return paths_.size() > 1 ? fmt::format("{} and {} more", first, paths_.size() - 1) : first;
 }
 
-Findings SourceInput::read(const TopicSink& sink) const {
+bool SourceInput::isLive() const {
   if (!isGiven()) {
     throw Failure("name a dump, a broker's folder, or a cluster with -b");
   }
-  return FileReading(native::findSources(paths_), dumps_, sink).run();
+  if (cluster_.connection().isGiven() && !paths_.empty()) {
+    throw Failure("give either files or a cluster, not both");
+  }
+  cluster_.refuseIfUnused();
+  return paths_.empty();
+}
+
+Findings SourceInput::read(const TopicSink& sink) const {
+  return isLive() ? cluster_.read(sink) : FileReading(native::findSources(paths_), dumps_, sink).run();
 }
 
 SourceInput::OneTopic SourceInput::readOne(const std::string& topic, const dump::Sink& sink) const {
-  OneTopic read;
-  std::string chosen = topic;
-  std::set<std::string> others;
-  const auto wants = [&](std::string_view candidate) {
-    chosen = chosen.empty() ? candidate : chosen;
-    if (candidate != chosen) {
-      others.emplace(candidate);
-    }
-    return candidate == chosen;
-  };
-  TopicSink topics{
-      .wants = wants, .add = sink, .finish = [&](sources::Coverage coverage) { read.coverage = std::move(coverage); }};
-
+  OneTopicSink one(name(), topic, sink);
+  if (isLive()) {
+    return one.result(
+        cluster_.read(one.sink(), [&](std::vector<std::string_view> names) { one.choose(std::move(names)); }));
+  }
   native::FoundSources found = native::findSources(paths_);
   if (found.topics.empty() && found.dumps.size() == 1) {
-    read.summary = dumps_.readQuietly(found.dumps.front(), sink);
-    return read;
+    return {dumps_.readQuietly(found.dumps.front(), sink)};
   }
   if (found.dumps.empty() || (topic.empty() && !found.topics.empty())) {
     std::vector<std::string_view> names;
-    std::ranges::transform(found.topics, std::back_inserter(names),
-                           [](const auto& entry) -> std::string_view { return entry.first; });
-    chosen = chooseOneTopic(name(), topic, names);
+    for (const auto& entry : found.topics) {
+      names.emplace_back(entry.first);
+    }
+    one.choose(std::move(names));
   }
-  topics.named = {chosen};
   found.absentTopics.clear();
-  const bool mayMix = !found.dumps.empty() && topic.empty();
-  Findings remarks =
-      FileReading(found, dumps_, topics, chosen.empty() ? topicOfFile(found.dumps.front()) : chosen).run();
-  if (!read.coverage ||
-      (mayMix && std::ranges::any_of(others, [](auto& other) { return !sources::isInternalTopic(other); }))) {
-    others.insert(read.coverage ? chosen : *others.begin());
-    chooseOneTopic(name(), topic, {others.begin(), others.end()});
-  }
-
-  const sources::Coverage& coverage = read.coverage.value();
-  if (coverage.summary.records == 0 && coverage.extent() == sources::Extent::Sample) {
-    throw Failure(fmt::format("no record of {} could be read: {}", inQuotes(chosen),
-                              (coverage.isIncomplete() ? coverage.faults : coverage.omissions).text()));
-  }
-  read.summary = coverage.summary;
-  std::ranges::move(sources::findings(coverage), std::back_inserter(read.summary.remarks));
-  std::ranges::move(remarks, std::back_inserter(read.summary.remarks));
-  return read;
+  const std::string unnamed = one.chosen().empty() ? topicOfFile(found.dumps.front()) : one.chosen();
+  return one.result(FileReading(found, dumps_, one.sink(), unnamed).run());
 }
 
 }  // namespace keyroute::cli

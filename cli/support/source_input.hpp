@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/support/cluster_input.hpp"
 #include "cli/support/dump_input.hpp"
 #include "cli/support/topic_ledger.hpp"
 
@@ -17,7 +18,7 @@ class SourceInput {
   /// For dumps that show keys decoded. The options must outlive the reading.
   void encodeKeysWith(const KeyOptions& keys) { dumps_.encodeKeysWith(keys); }
 
-  [[nodiscard]] bool isGiven() const { return !paths_.empty(); }
+  [[nodiscard]] bool isGiven() const { return !paths_.empty() || cluster_.connection().isGiven(); }
   /// For messages: the paths, or the brokers.
   [[nodiscard]] std::string name() const;
 
@@ -34,8 +35,12 @@ class SourceInput {
   [[nodiscard]] OneTopic readOne(const std::string& topic, const dump::Sink& sink) const;
 
  private:
+  /// Throws unless there is exactly one kind of source.
+  [[nodiscard]] bool isLive() const;
+
   std::vector<std::string> paths_;
   DumpInput dumps_;
+  ClusterInput cluster_;
 };
 
 }  // namespace keyroute::cli

@@ -21,6 +21,11 @@ void mergeSummary(dump::Summary& into, const dump::Summary& more) {
 
 }  // namespace
 
+bool TopicSink::takes(std::string_view topic, bool isAllThereIs) const {
+  return (isAllThereIs || !sources::isInternalTopic(topic) || std::ranges::count(named, topic) > 0) &&
+         (!wants || wants(topic));
+}
+
 void TopicLedger::open(const sources::Coverage& known, bool isLast) {
   const auto [entry, isNew] = open_.try_emplace(known.topic);
   entry->second.overlap.nextSource(isLast);

@@ -26,6 +26,8 @@ struct TopicSink {
   std::function<void(std::span<const dump::Record>)> add;
   /// Once for each topic, an empty or unreadable one too, as soon as no source has more of it.
   std::function<void(sources::Coverage)> finish;
+
+  [[nodiscard]] bool takes(std::string_view topic, bool isAllThereIs) const;
 };
 
 /// Joins what several sources give of each topic, so that a sink sees one beginning, each record once, and one end.

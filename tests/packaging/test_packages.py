@@ -116,6 +116,8 @@ def test_the_debian_package_only_recommends_graphics(package):
     assert "libc6" in field("Depends")
     assert not GRAPHICS.search(field("Depends"))
     assert "libsdl2" in field("Recommends")
+    assert "librdkafka1" in field("Recommends")
+    assert "rdkafka" not in field("Depends")
 
 
 def test_the_site_is_the_playground_with_its_licences(package, web_path):

@@ -14,5 +14,12 @@ inline constexpr std::size_t kBatchBytes = 64 * kMiB;
 inline constexpr std::size_t kRecordHeaders = 256;
 /// Folders below the one that is named.
 inline constexpr int kFolderDepth = 8;
+/// What is read of a live topic by default. It finds a writer with a thousandth of the traffic, in about a second.
+inline constexpr std::uint64_t kSampleRecords = 100'000;
+/// More, because a missed delete shows only when the whole topic is read.
+inline constexpr std::uint64_t kCompactedSampleRecords = 2'000'000;
+inline constexpr std::size_t kSampleBytes = 1024 * kMiB;
+/// The default wait for a broker, which keeps any message about a wrong address within ten seconds.
+inline constexpr int kClusterSeconds = 7;
 
 }  // namespace keyroute::limits

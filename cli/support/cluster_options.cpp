@@ -1,0 +1,72 @@
+#include "cli/support/cluster_options.hpp"
+
+#include <keyroute/base/json/write.hpp>
+#include <keyroute/base/unicode.hpp>
+
+#include "cli/support/command.hpp"
+#include "cli/support/options.hpp"
+#include "native/files.hpp"
+
+namespace keyroute::cli {
+
+void ClusterOptions::addTo(CLI::App& app) {
+  const std::string group = "A live Kafka cluster, which is only read";
+  app.add_option("-b,--brokers", brokers_, "The brokers to start from")->type_name("HOST:PORT,...")->group(group);
+  app.add_option("-F,--config", file_, "A file of librdkafka's settings, or Java's client.properties")
+      ->type_name("FILE")
+      ->group(group);
+  addVerbatim(
+      app, "-X", [this](const std::string& text) { settings_.push_back(orFail(cluster::parseSetting(text), "-X")); },
+      "One such setting, which wins over the file")
+      ->type_name("NAME=VALUE")
+      ->trigger_on_parse()
+      ->group(group);
+}
+
+void ClusterOptions::addTimeoutTo(CLI::App& app) {
+  app.add_option("--timeout", timeoutSeconds_, "How long to wait for a broker")
+      ->check(between(1, 3600))
+      ->type_name("SECONDS")
+      ->capture_default_str()
+      ->group(app.get_option("-b")->get_group());
+}
+
+std::unique_ptr<native::KafkaClient> ClusterOptions::makeClient() const {
+  std::vector<cluster::Setting> given;
+  if (!file_.empty()) {
+    const std::string name = native::inputName(file_);
+    given =
+        orFail(cluster::parseSettingsFile(orFail(decodeText(native::readWhole(file_, limits::kMiB)), name).text), name);
+  }
+  given.insert(given.end(), settings_.begin(), settings_.end());
+  if (!brokers_.empty()) {
+    given.push_back({"bootstrap.servers", brokers_});
+  }
+  const auto readFile = [](const std::string& path) -> Result<std::string> {
+    try {
+      return native::readWhole(path);
+    } catch (const native::FileError& error) {
+      return fail(error.what());
+    }
+  };
+  return std::make_unique<native::KafkaClient>(orFail(cluster::makeConnection(given, readFile)),
+                                               native::KafkaClient::Isolation::Uncommitted,
+                                               std::chrono::seconds(timeoutSeconds_));
+}
+
+std::string topicListing(const native::ClusterInfo& cluster) {
+  Json topics = Json::array();
+  for (const native::TopicInfo& topic : cluster.topics) {
+    Json& entry = topics.emplace_back(Json{{"topic", topic.name}, {"partitions", Json::array()}});
+    for (std::size_t partition = 0; partition < topic.leaders.size(); ++partition) {
+      entry["partitions"].push_back({{"partition", partition}});
+    }
+    if (!topic.error.empty()) {
+      entry["error"] = topic.error;
+    }
+  }
+  return json::compact(
+      {{"originating_broker", Json::object()}, {"brokers", Json::array()}, {"topics", std::move(topics)}});
+}
+
+}  // namespace keyroute::cli

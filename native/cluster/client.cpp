@@ -1,0 +1,306 @@
+#include "native/cluster/client.hpp"
+
+#include <algorithm>
+#include <array>
+#include <mutex>
+#include <thread>
+#include <tuple>
+
+#include <fmt/format.h>
+
+#include <keyroute/base/text.hpp>
+#include <keyroute/evidence/limits.hpp>
+#include <keyroute/hosts/cluster/failure.hpp>
+
+#include "native/cluster/librdkafka.hpp"
+
+namespace keyroute::native {
+namespace {
+
+using std::chrono::milliseconds;
+using ErrorText = std::array<char, 512>;
+
+/// The user's settings may change these. One that an older librdkafka lacks is passed over.
+constexpr auto kTuning = std::to_array<std::pair<const char*, const char*>>({
+    {"client.id", "keyroute"},
+    {"check.crcs", "true"},
+    // Reading stops at known offsets, so there is never a record to wait for.
+    {"fetch.wait.max.ms", "10"},
+    {"fetch.queue.backoff.ms", "10"},
+    // These bound the payloads in flight.
+    {"fetch.max.bytes", "8388608"},
+    {"queued.max.messages.kbytes", "32768"},
+    {"log.thread.name", "false"},
+});
+
+constexpr auto kReadOnly = std::to_array<std::pair<const char*, const char*>>({
+    {"allow.auto.create.topics", "false"},
+    {"enable.auto.commit", "false"},
+    {"enable.auto.offset.store", "false"},
+    {"enable.partition.eof", "true"},
+    {"auto.offset.reset", "earliest"},  // When retention overtakes the reading.
+});
+
+/// A host name may have several addresses, and only a later one may work.
+constexpr milliseconds kRetryingTime{1500};
+
+Owned<rd_kafka_conf_t> configure(const cluster::Connection& connection, KafkaClient::Isolation isolation,
+                                 Findings& remarks) {
+  Owned<rd_kafka_conf_t> conf(rdkafka().conf_new(), rdkafka().conf_destroy);
+  ErrorText error{};
+  const auto set = [&](const char* name, const char* value) {
+    return rdkafka().conf_set(conf.get(), name, value, error.data(), error.size());
+  };
+  const auto require = [&](const char* name, const char* value) {
+    if (set(name, value) != RD_KAFKA_CONF_OK) {
+      throw ClusterError(fmt::format("this librdkafka cannot be used: {}", error.data()));
+    }
+  };
+  for (const auto& [name, value] : kTuning) {
+    set(name, value);
+  }
+  if (const std::string& store = connection.trustStore; !store.empty()) {
+    require("ssl.key.password", connection.trustStorePassword.c_str());  // The one that the next call opens it with.
+    if (rdkafka().conf_set_ssl_cert(conf.get(), RD_KAFKA_CERT_CA, RD_KAFKA_CERT_ENC_PKCS12, store.data(), store.size(),
+                                    error.data(), error.size()) != RD_KAFKA_CONF_OK) {
+      throw ClusterError(
+          fmt::format("ssl.truststore.location cannot be opened as PKCS #12 or PEM. Check "
+                      "ssl.truststore.password, or give the certificate as ssl.ca.location [{}]",
+                      connection.scrub(error.data())));
+    }
+    set("ssl.key.password", nullptr);
+  }
+  std::vector<std::string> unknown;
+  for (const cluster::Setting& setting : connection.settings) {
+    const rd_kafka_conf_res_t result = set(setting.name.c_str(), setting.value.c_str());
+    if (result == RD_KAFKA_CONF_UNKNOWN && setting.line > 0) {  // A file often serves other programs too.
+      unknown.push_back(setting.label());
+    } else if (result == RD_KAFKA_CONF_UNKNOWN) {
+      throw ClusterError(fmt::format("{} is not one of librdkafka's settings", setting.label()));
+    } else if (result != RD_KAFKA_CONF_OK) {
+      throw ClusterError(fmt::format("{} is refused: {}", setting.label(), connection.scrub(error.data())));
+    }
+  }
+  for (const auto& [name, value] : kReadOnly) {
+    require(name, value);
+  }
+  require("isolation.level", isolation == KafkaClient::Isolation::Committed ? "read_committed" : "read_uncommitted");
+  require("bootstrap.servers", connection.brokers.c_str());
+  if (!unknown.empty()) {
+    remarks.push_back(
+        {Severity::Note, "settings-unused", "Left out, as unknown to librdkafka: " + listInWords(unknown)});
+  }
+  if (!connection.overruled.empty()) {
+    remarks.push_back({Severity::Note, "settings-unused",
+                       "Left out, because keyroute only reads, in no group: " + listInWords(connection.overruled)});
+  }
+  return conf;
+}
+
+TopicInfo topicInfo(const rd_kafka_metadata_topic& topic) {
+  TopicInfo info{.name = topic.topic};
+  info.exists = topic.err != RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART && topic.err != RD_KAFKA_RESP_ERR_TOPIC_EXCEPTION;
+  if (topic.err != RD_KAFKA_RESP_ERR_NO_ERROR) {
+    info.error = rdkafka().err2str(topic.err);
+    return info;
+  }
+  info.leaders.resize(static_cast<std::size_t>(topic.partition_cnt), kNoLeader);
+  for (const rd_kafka_metadata_partition& partition : std::span(topic.partitions, info.leaders.size())) {
+    if (partition.id >= 0 && partition.id < topic.partition_cnt) {
+      info.leaders[static_cast<std::size_t>(partition.id)] = partition.leader;
+    }
+  }
+  return info;
+}
+
+/// Adds one topic, or all of them. Gives the error.
+rd_kafka_resp_err_t addMetadata(rd_kafka_t* client, rd_kafka_topic_t* only, milliseconds timeout, ClusterInfo& info) {
+  const rd_kafka_metadata_t* answer = nullptr;
+  const rd_kafka_resp_err_t error =
+      rdkafka().metadata(client, only == nullptr ? 1 : 0, only, &answer, static_cast<int>(timeout.count()));
+  if (error == RD_KAFKA_RESP_ERR_NO_ERROR) {
+    const Owned<const rd_kafka_metadata_t> metadata(answer, rdkafka().metadata_destroy);
+    for (const auto& broker : std::span(answer->brokers, static_cast<std::size_t>(answer->broker_cnt))) {
+      const bool isIpv6 = std::string_view(broker.host).find(':') != std::string_view::npos;
+      info.brokers[broker.id] =
+          isIpv6 ? fmt::format("[{}]:{}", broker.host, broker.port) : fmt::format("{}:{}", broker.host, broker.port);
+    }
+    for (const auto& topic : std::span(answer->topics, static_cast<std::size_t>(answer->topic_cnt))) {
+      info.topics.push_back(topicInfo(topic));
+    }
+  }
+  return error;
+}
+
+}  // namespace
+
+/// librdkafka tells why a connection failed only in its log, from its own threads.
+class KafkaClient::FailureLog {
+ public:
+  explicit FailureLog(cluster::Connection connection) : connection_(std::move(connection)) {}
+
+  static void onLog(const rd_kafka_t* client, int /*level*/, const char* facility, const char* line) {
+    if (client != nullptr && std::string_view(facility) == "FAIL") {
+      static_cast<FailureLog*>(rdkafka().opaque(client))->add(line);
+    }
+  }
+
+  /// The most telling among the brokers whose names hold the text, and how many of them have failed.
+  std::pair<std::optional<cluster::ConnectionFailure>, std::size_t> worst(std::string_view address = {}) {
+    const std::scoped_lock lock(mutex_);
+    std::optional<cluster::ConnectionFailure> worst;
+    for (const auto& [broker, failure] : byBroker_) {
+      if (broker.find(address) != std::string::npos && (!worst || failure.rank < worst->rank)) {
+        worst = failure;
+      }
+    }
+    return {worst, byBroker_.size()};
+  }
+
+ private:
+  /// `ssl://host:9093/bootstrap: what happened`
+  void add(std::string_view line) {
+    const cluster::ConnectionFailure failure = cluster::explainFailure(line);
+    const std::scoped_lock lock(mutex_);
+    const auto [known, isNew] = byBroker_.try_emplace(std::string(line.substr(0, line.find(": "))));
+    if (isNew || failure.rank <= known->second.rank) {
+      const std::size_t quoted = failure.cause.find(" [");
+      known->second = {failure.cause.substr(0, quoted) + connection_.scrub(failure.cause.substr(quoted)), failure.rank,
+                       failure.isLogin};
+    }
+  }
+
+  cluster::Connection connection_;
+  std::mutex mutex_;
+  std::map<std::string, cluster::ConnectionFailure> byBroker_;
+};
+
+KafkaClient::KafkaClient(cluster::Connection connection, Isolation isolation, milliseconds timeout)
+    : connection_(std::move(connection)), timeout_(timeout), failures_(std::make_unique<FailureLog>(connection_)) {
+  Owned<rd_kafka_conf_t> conf = configure(connection_, isolation, remarks_);
+  rdkafka().conf_set_opaque(conf.get(), failures_.get());
+  rdkafka().conf_set_log_cb(conf.get(), FailureLog::onLog);
+  ErrorText error{};
+  handle_ = rdkafka().create(RD_KAFKA_CONSUMER, conf.get(), error.data(), error.size());
+  if (handle_ == nullptr) {
+    throw ClusterError("the client cannot start with these settings: " + connection_.scrub(error.data()));
+  }
+  std::ignore = conf.release();  // The client owns it now.
+}
+
+KafkaClient::~KafkaClient() {
+  if (isStuck_) {  // Closing waits for a name lookup, which can hang for much longer than the timeout.
+    std::ignore = failures_.release();
+  } else {
+    rdkafka().destroy(handle_);
+  }
+}
+
+ClusterInfo KafkaClient::describe(std::span<const std::string> named) {
+  using Clock = std::chrono::steady_clock;
+  const Clock::time_point start = Clock::now();
+  const auto elapsed = [&] { return std::chrono::duration_cast<milliseconds>(Clock::now() - start); };
+  const std::size_t addresses = split(connection_.brokers, ',').size();
+  ClusterInfo info;
+  // Short tries let a refusal end the wait. They grow, so that a large cluster has time to answer.
+  for (milliseconds patience(250);; patience *= 2) {
+    const milliseconds until = std::min(elapsed() + patience, timeout_);
+    if (addMetadata(handle_, nullptr, std::max(until - elapsed(), milliseconds(1)), info) ==
+        RD_KAFKA_RESP_ERR_NO_ERROR) {
+      break;
+    }
+    std::this_thread::sleep_until(start + until);
+    const auto [failure, failed] = failures_->worst();
+    if (until == timeout_ || (failure && (failure->isLogin || (failed >= addresses && until >= kRetryingTime)))) {
+      isStuck_ = !failure;
+      const std::string silence = fmt::format(
+          "no Kafka broker answered within {} s. Check the address, the port and "
+          "any firewall between",
+          timeout_.count() / 1000);
+      throw ClusterError(fmt::format("cannot connect to {}: {}{}", connection_.brokers,
+                                     failure ? failure->cause : silence,
+                                     remarks_.empty() ? "" : ". " + remarks_.front().message));
+    }
+  }
+  for (const std::string& name : named) {
+    if (!name.empty() && std::ranges::count(info.topics, name, &TopicInfo::name) == 0) {
+      const Owned<rd_kafka_topic_t> topic(rdkafka().topic_new(handle_, name.c_str(), nullptr), rdkafka().topic_destroy);
+      if (const auto error = topic ? addMetadata(handle_, topic.get(), timeout_, info) : RD_KAFKA_RESP_ERR_NO_ERROR) {
+        info.topics.push_back({.name = name, .error = rdkafka().err2str(error)});
+      }
+    }
+  }
+  std::erase_if(info.topics, [](const TopicInfo& topic) { return !topic.exists; });
+  std::ranges::sort(info.topics, {}, &TopicInfo::name);
+  return info;
+}
+
+std::map<std::string, std::string> KafkaClient::cleanupPolicies(std::span<const std::string> topics,
+                                                                std::int32_t broker) const {
+  constexpr const char* kPolicy = "cleanup.policy";
+  std::vector<Owned<rd_kafka_ConfigResource_t>> owned;
+  std::vector<rd_kafka_ConfigResource_t*> asked;
+  for (const std::string& topic : topics) {
+    asked.push_back(rdkafka().ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, topic.c_str()));
+    owned.emplace_back(asked.back(), rdkafka().ConfigResource_destroy);
+    rdkafka().ConfigResource_set_config(asked.back(), kPolicy, "");  // Asks for this one alone.
+  }
+  const Owned<rd_kafka_queue_t> queue(rdkafka().queue_new(handle_), rdkafka().queue_destroy);
+  const Owned<rd_kafka_AdminOptions_t> options(rdkafka().AdminOptions_new(handle_, RD_KAFKA_ADMIN_OP_DESCRIBECONFIGS),
+                                               rdkafka().AdminOptions_destroy);
+  ErrorText error{};
+  rdkafka().AdminOptions_set_broker(options.get(), broker, error.data(), error.size());
+  rdkafka().DescribeConfigs(handle_, asked.data(), asked.size(), options.get(), queue.get());
+  const Owned<rd_kafka_event_t> event(rdkafka().queue_poll(queue.get(), static_cast<int>(timeout_.count())),
+                                      rdkafka().event_destroy);
+  std::map<std::string, std::string> policies;
+  if (!event || rdkafka().event_error(event.get()) != RD_KAFKA_RESP_ERR_NO_ERROR) {
+    return policies;
+  }
+  std::size_t count = 0;
+  const auto* const resources =
+      rdkafka().DescribeConfigs_result_resources(rdkafka().event_DescribeConfigs_result(event.get()), &count);
+  for (const rd_kafka_ConfigResource_t* const resource : std::span(resources, count)) {
+    const auto* const entries = rdkafka().ConfigResource_configs(resource, &count);
+    for (const rd_kafka_ConfigEntry_t* const entry : std::span(entries, count)) {
+      const char* const value = rdkafka().ConfigEntry_value(entry);
+      if (value != nullptr && std::string_view(rdkafka().ConfigEntry_name(entry)) == kPolicy) {
+        policies[rdkafka().ConfigResource_name(resource)] = value;
+      }
+    }
+  }
+  return policies;
+}
+
+Offsets KafkaClient::offsets(std::span<const TopicPartition> partitions, Edge edge, milliseconds timeout) const {
+  const Owned<rd_kafka_topic_partition_list_t> list(
+      rdkafka().topic_partition_list_new(static_cast<int>(partitions.size())), rdkafka().topic_partition_list_destroy);
+  for (const TopicPartition& asked : partitions) {
+    // In place of a time, Kafka takes -2 for the first offset and -1 for the end.
+    rdkafka()
+        .topic_partition_list_add(list.get(), asked.topic.c_str(), static_cast<std::int32_t>(asked.partition))
+        ->offset = edge == Edge::First ? RD_KAFKA_OFFSET_BEGINNING : RD_KAFKA_OFFSET_END;
+  }
+  rd_kafka_resp_err_t error = rdkafka().offsets_for_times(handle_, list.get(), static_cast<int>(timeout.count()));
+  Offsets answer;
+  for (const rd_kafka_topic_partition_t& entry : std::span(list->elems, partitions.size())) {
+    if (error == RD_KAFKA_RESP_ERR_NO_ERROR) {
+      error = entry.err == RD_KAFKA_RESP_ERR_NO_ERROR && entry.offset < 0 ? RD_KAFKA_RESP_ERR_OFFSET_NOT_AVAILABLE
+                                                                          : entry.err;
+    }
+    answer.values.push_back(entry.offset);
+  }
+  if (error == RD_KAFKA_RESP_ERR_NO_ERROR) {
+    return answer;
+  }
+  return {.error = rdkafka().err2str(error),
+          .isSilence = error == RD_KAFKA_RESP_ERR__TIMED_OUT || error == RD_KAFKA_RESP_ERR__TIMED_OUT_QUEUE ||
+                       error == RD_KAFKA_RESP_ERR__TRANSPORT || error == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN};
+}
+
+std::optional<std::string> KafkaClient::failureOf(std::string_view address) const {
+  const auto failure = failures_->worst(std::string(address) + "/").first;
+  return failure ? std::optional(failure->cause) : std::nullopt;
+}
+
+}  // namespace keyroute::native

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <memory>
+
+#include <rdkafka.h>
+
+#include "native/shared_library.hpp"
+
+namespace keyroute::native {
+
+/// The functions of librdkafka that keyroute calls, without their prefix. None of them writes to a cluster.
+struct Rdkafka {
+  SharedLibrary library{{"librdkafka.so.1", "librdkafka.1.dylib"},
+                        "reading a live cluster needs librdkafka, which is not installed. On Debian or Ubuntu: "
+                        "apt install librdkafka1. Dumps and log segments can be read without it"};
+
+  // NOLINTBEGIN(bugprone-macro-parentheses): a member's name cannot have them.
+#define KEYROUTE_RDKAFKA(name) \
+  decltype(&rd_kafka_##name) name = library.find<decltype(rd_kafka_##name)>("rd_kafka_" #name)
+  // NOLINTEND(bugprone-macro-parentheses)
+  decltype(&rd_kafka_new) create = library.find<decltype(rd_kafka_new)>("rd_kafka_new");
+  KEYROUTE_RDKAFKA(destroy);
+  KEYROUTE_RDKAFKA(opaque);
+  KEYROUTE_RDKAFKA(err2str);
+  KEYROUTE_RDKAFKA(last_error);
+  KEYROUTE_RDKAFKA(conf_new);
+  KEYROUTE_RDKAFKA(conf_destroy);
+  KEYROUTE_RDKAFKA(conf_set);
+  KEYROUTE_RDKAFKA(conf_set_log_cb);
+  KEYROUTE_RDKAFKA(conf_set_opaque);
+  KEYROUTE_RDKAFKA(conf_set_ssl_cert);
+  KEYROUTE_RDKAFKA(metadata);
+  KEYROUTE_RDKAFKA(metadata_destroy);
+  KEYROUTE_RDKAFKA(topic_new);
+  KEYROUTE_RDKAFKA(topic_destroy);
+  KEYROUTE_RDKAFKA(topic_partition_list_new);
+  KEYROUTE_RDKAFKA(topic_partition_list_add);
+  KEYROUTE_RDKAFKA(topic_partition_list_destroy);
+  KEYROUTE_RDKAFKA(offsets_for_times);
+  KEYROUTE_RDKAFKA(queue_new);
+  KEYROUTE_RDKAFKA(queue_destroy);
+  KEYROUTE_RDKAFKA(queue_poll);
+  KEYROUTE_RDKAFKA(consume_start_queue);
+  KEYROUTE_RDKAFKA(consume_stop);
+  KEYROUTE_RDKAFKA(consume_queue);
+  KEYROUTE_RDKAFKA(consume_batch_queue);
+  KEYROUTE_RDKAFKA(message_destroy);
+  KEYROUTE_RDKAFKA(message_errstr);
+  KEYROUTE_RDKAFKA(message_timestamp);
+  KEYROUTE_RDKAFKA(message_headers);
+  KEYROUTE_RDKAFKA(header_get_all);
+  KEYROUTE_RDKAFKA(event_destroy);
+  KEYROUTE_RDKAFKA(event_error);
+  KEYROUTE_RDKAFKA(event_DescribeConfigs_result);
+  KEYROUTE_RDKAFKA(AdminOptions_new);
+  KEYROUTE_RDKAFKA(AdminOptions_destroy);
+  KEYROUTE_RDKAFKA(AdminOptions_set_broker);
+  KEYROUTE_RDKAFKA(DescribeConfigs);
+  KEYROUTE_RDKAFKA(DescribeConfigs_result_resources);
+  KEYROUTE_RDKAFKA(ConfigResource_new);
+  KEYROUTE_RDKAFKA(ConfigResource_destroy);
+  KEYROUTE_RDKAFKA(ConfigResource_set_config);
+  KEYROUTE_RDKAFKA(ConfigResource_name);
+  KEYROUTE_RDKAFKA(ConfigResource_configs);
+  KEYROUTE_RDKAFKA(ConfigEntry_name);
+  KEYROUTE_RDKAFKA(ConfigEntry_value);
+#undef KEYROUTE_RDKAFKA
+};
+
+/// Loads the library on the first call. Throws if it is missing.
+inline const Rdkafka& rdkafka() {
+  static const Rdkafka loaded;
+  return loaded;
+}
+
+/// One of librdkafka's objects, with the function that frees it.
+template <typename T>
+using Owned = std::unique_ptr<T, void (*)(T*)>;
+
+}  // namespace keyroute::native

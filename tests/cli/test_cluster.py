@@ -1,0 +1,177 @@
+"""A live cluster as input, against librdkafka's mock cluster. TLS and SASL need the conformance suite's real broker."""
+
+import json
+import socket
+import subprocess
+import threading
+import time
+
+import pytest
+
+from tests.rdkafka import FETCH, TOPIC_AUTHORIZATION_FAILED, MockCluster
+
+SECRET = "hunter2-Zq9"
+
+
+@pytest.fixture
+def cluster():
+    with MockCluster() as mock:
+        mock.create("orders", 6)
+        with mock.producer() as producer:
+            for number in range(600):
+                producer.send("orders", f"user-{number % 200}")
+        yield mock
+
+
+@pytest.fixture
+def analyze(keyroute, cluster):
+    def run(*arguments, topic="orders"):
+        done = keyroute("analyze", "--json", "-b", cluster.address, "--topic", topic, *arguments)
+        return {**json.loads(done.stdout), "said": done.stderr}
+
+    return run
+
+
+@pytest.fixture
+def closed_port():
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"127.0.0.1:{held.getsockname()[1]}"
+
+
+@pytest.mark.parametrize("codec", ["gzip", "snappy", "lz4", "zstd"])
+def test_two_producers_are_found(cluster, analyze, codec):
+    with cluster.producer(partitioner="consistent_random", compression_codec=codec) as stray:
+        for number in range(200):
+            stray.send("orders", f"user-{number}")
+    report = analyze()
+    assert (report["verdict"], report["records"], report["keys"]) == ("mixed", 800, 200)
+    assert (report["coverage"]["extent"], report["coverage"]["partitionCount"], report["said"]) == ("whole", 6, "")
+
+
+def test_a_sample_keeps_the_skew_and_takes_the_newest(cluster, analyze, tmp_path):
+    cluster.create("hot", 3)
+    with cluster.producer() as producer:
+        for number in range(1000):
+            producer.send("hot", f"k{number}", partition=int(number % 10 == 0))
+    report = analyze("--sample", 100, "--save", tmp_path / "saved", topic="hot")
+    rows = [json.loads(line) for line in (tmp_path / "saved").read_text().splitlines()]
+    assert sorted((row["partition"], row["offset"]) for row in rows) == [
+        *((0, offset) for offset in range(810, 900)),
+        *((1, offset) for offset in range(90, 100)),
+    ]
+    assert (report["coverage"]["extent"], report["coverage"]["partitionsRead"]) == ("sample", [0, 1, 2])
+    assert "the newest 100 of 1,000 offsets" in report["said"]
+    assert "cannot rule out" in report["said"]
+
+
+def test_a_saved_dump_gives_the_same_answer_and_has_no_payload(keyroute, cluster, analyze, tmp_path):
+    with cluster.producer() as producer:
+        for key in (b"\0\xff\n", b'"quoted\\', "é\ufffd".encode(), b"", None, b"null"):
+            producer.send("orders", key, SECRET, headers={"authorization": SECRET})
+        producer.send("orders", "user-1", None)
+    live = analyze("--save", tmp_path / "saved.jsonl")
+    saved = json.loads(keyroute("analyze", "--json", tmp_path / "saved.jsonl").stdout)
+    for field in ("topic", "records", "keys", "nullKeys", "bytes", "verdict", "producers", "perPartition", "hotKeys"):
+        assert saved[field] == live[field]
+    assert (live["records"], live["keys"], live["nullKeys"]) == (607, 205, 1)
+    assert SECRET not in (tmp_path / "saved.jsonl").read_text()
+    assert [path.name for path in tmp_path.iterdir()] == ["saved.jsonl"]
+
+
+def test_import_lists_the_topics(keyroute, cluster):
+    cluster.create("carts", 9)
+    cluster.create("__consumer_offsets", 3)
+    imported = json.loads(keyroute("import", "-b", cluster.address, "--namespace", "shop").stdout)
+    (space,) = imported["namespaces"]
+    assert space["name"] == "shop"
+    assert {topic["name"]: topic["partitions"] for topic in space["topics"]} == {"carts": 9, "orders": 6}
+
+
+def test_a_partition_without_a_leader(cluster, analyze):
+    cluster.do("partition_set_leader", "orders", 4, -1)
+    coverage = analyze()["coverage"]
+    assert coverage["faults"] == ["partition 4 could not be read, because there is no leader"]
+    assert (coverage["incomplete"], coverage["partitionsRead"]) == (True, [0, 1, 2, 3, 5])
+
+
+def test_a_topic_that_may_not_be_described(keyroute, cluster):
+    cluster.do("topic_set_error", "orders", TOPIC_AUTHORIZATION_FAILED)
+    assert "authorization failed" in keyroute("analyze", "-b", cluster.address, "--topic", "orders", status=2).stderr
+
+
+def test_partitions_that_may_not_be_read(cluster, analyze):
+    cluster.do("broker_push_request_error_rtts", 2, FETCH, 1, TOPIC_AUTHORIZATION_FAILED, 0)
+    report = analyze()
+    assert report["coverage"]["incomplete"]
+    assert 0 < report["records"] < 600
+    assert "authorization failed" in report["said"]
+
+
+def test_a_broker_that_dies_midway(cluster, analyze):
+    cluster.do("broker_push_request_error_rtts", 2, FETCH, 1, 0, 60_000)  # It holds its answer until it dies.
+    killer = threading.Timer(1, cluster.do, ["broker_set_down", 2])
+    killer.start()
+    report = analyze("--timeout", 2)
+    killer.join()
+    assert report["coverage"]["incomplete"]
+    assert 0 < report["records"] < 600
+    assert "partitions 1, 4 could not be read" in report["said"]
+
+
+def test_a_file_of_either_kind_names_the_brokers(keyroute, cluster, tmp_path):
+    def records(text, *more):
+        (tmp_path / "client.properties").write_bytes(text.encode())
+        done = keyroute("analyze", "--json", "-F", tmp_path / "client.properties", *more)
+        return json.loads(done.stdout)["records"], done.stderr
+
+    java = f"\ufeffbootstrap.servers : {cluster.address} \r\nkey.deserializer=a.B\r\ngroup.id=app\r\n"
+    assert records(java) == (600, "")
+    count, said = records(f"metadata.broker.list={cluster.address}\nschema.registry.url=x\n", "-X", "group.id=app")
+    assert count == 600
+    assert "unknown to librdkafka: schema.registry.url" in said
+    assert "in no group: group.id" in said
+
+
+def test_a_wrong_address_is_named_within_ten_seconds(keyroute, closed_port):
+    start = time.monotonic()
+    assert "nothing listens at that address" in keyroute("analyze", "-b", closed_port, status=2).stderr
+    assert time.monotonic() - start < 10
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        address = f"127.0.0.1:{silent.getsockname()[1]}"
+        said = keyroute("analyze", "-b", address, "--timeout", 1, status=2).stderr
+    assert f"cannot connect to {address}: no Kafka broker answered within 1 s" in said
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "cause"),
+    [
+        ("", ["-X", "sasl.password", SECRET], "NAME=VALUE"),
+        ("", ["-X", f"{SECRET}=="], "a setting of -X is not one of librdkafka's"),
+        ("", ["-X", "security.protocl=ssl"], "security.protocl is not one of"),
+        ("", ["-X", "security.protocol=tls"], "security.protocol is refused"),
+        ("", ["-X", f"bootstrap.servers=me:{SECRET}@127.0.0.1"], "HOST:PORT"),
+        (f"sasl.password=\n{SECRET}\n", [], "line 3 is not NAME=VALUE"),
+        (f'sasl.jaas.config=a.ScramLoginModule required username="u" password="{SECRET};', [], "never closed"),
+        (f'sasl.jaas.config=a.ScramLoginModule required\n username="u"\n password="{SECRET}";', [], "a backslash"),
+        (f'sasl.jaas.config=a.OAuthBearerLoginModule required clientSecret="{SECRET}";', [], "Kerberos or OAuth"),
+        (f"ssl.truststore.location=old.jks\nssl.truststore.password={SECRET}", [], "keytool -importkeystore"),
+        (f"ssl.truststore.location=settings\nssl.truststore.password={SECRET}", [], "cannot be opened as PKCS #12"),
+        ("ssl.truststore.location=absent.p12", [], "cannot read absent.p12"),
+    ],
+)
+def test_a_wrong_setting_is_named_without_its_secret(keyroute, tmp_path, closed_port, text, options, cause):
+    (tmp_path / "old.jks").write_bytes(b"\xfe\xed\xfe\xed\0\0\0\2")
+    (tmp_path / "settings").write_text(f"bootstrap.servers={closed_port}\n{text}")
+    for command in ("analyze", "import"):
+        done = keyroute(command, "-F", "settings", *options, cwd=tmp_path, status=2)
+        assert cause in done.stderr
+        assert SECRET not in done.stdout + done.stderr
+
+
+def test_the_command_runs_without_the_library(keyroute, keyroute_path, tmp_path, closed_port):
+    assert b"rdkafka" not in subprocess.run(["ldd", keyroute_path], capture_output=True, check=True).stdout
+    (tmp_path / "librdkafka.so.1").write_text("a file that the loader finds first, and cannot load")
+    without = {"LD_LIBRARY_PATH": str(tmp_path)}
+    assert "apt install librdkafka1" in keyroute("analyze", "-b", closed_port, env=without, status=2).stderr
+    assert "kafka-java" in keyroute("analyze", "tests/data/broker-data", "--topic", "orders", env=without).stdout
