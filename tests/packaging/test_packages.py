@@ -22,6 +22,9 @@ SHIPPED_CODE = {
     "xxhash",
     "pugixml",
     "zlib",
+    "snappy",
+    "lz4",
+    "zstd",
     "imgui",
     "sdl2",
     "emscripten",
@@ -62,6 +65,13 @@ def test_export_names_the_filter_that_came_with_it(prefix, as_user):
     assert str(prefix / "share/keyroute/keyroute-filter.wasm") in subprocess.check_output(command, **as_user)
 
 
+def test_the_core_defines_none_of_its_codecs_symbols(prefix):
+    (library,) = prefix.rglob("libkeyroute-core.a")
+    symbols = subprocess.check_output(["nm", "--extern-only", "--defined-only", library], text=True)
+    assert " keyroute_ZSTD_decompressDCtx\n" in symbols
+    assert re.findall(r" ((?:LZ4|ZSTD|HUF|FSE|ERR_|XXH|_ZNK?6snappy)\w*)", symbols) == []
+
+
 def test_the_command_loads_no_graphics_library(prefix):
     def libraries(program):
         listing = subprocess.check_output(["ldd", prefix / "bin" / program], text=True)
@@ -83,7 +93,7 @@ def test_the_schema_examples_and_licences_are_there(prefix, repo):
         for source in (repo / folder).rglob("*.json"):
             assert (prefix / "share/keyroute" / source.relative_to(repo)).read_bytes() == source.read_bytes()
     licences = {path.stem for path in (prefix / "share/doc/keyroute/licenses").iterdir()}
-    assert licences == SHIPPED_CODE | SHIPPED_FONTS | {"cli11", "httplib", "utf8proc"}
+    assert licences == SHIPPED_CODE | SHIPPED_FONTS | {"cli11", "httplib", "rdkafka", "utf8proc"}
 
 
 @pytest.mark.parametrize(
