@@ -55,27 +55,52 @@ std::string plainDigits(std::string_view digits, char decimalMark) {
   return mark == digits.size() ? out : out + "." + std::string(digits.substr(mark + 1));
 }
 
+/// What one of a unit such as `wr/s`, `mpm` or `B/s` is, a second.
+std::optional<Quantity> rateOf(std::string_view unit) {
+  constexpr auto kCounted =
+      std::to_array<std::string_view>({"",    "c",    "o", "op",  "ops",  "io", "iop", "r",    "rd",  "w",    "wr",
+                                       "req", "reqs", "m", "msg", "msgs", "e",  "evt", "evts", "rec", "rows", "p"});
+  constexpr auto kPeriods = std::to_array<std::pair<std::string_view, double>>(
+      {{"/s", 1}, {"/sec", 1}, {"ps", 1}, {"/m", 60}, {"/min", 60}, {"pm", 60}});
+  if (unit.empty() || unit == "Hz" || unit == "B") {
+    return Quantity{1, unit == "B"};
+  }
+  for (const auto& [period, seconds] : kPeriods) {
+    const std::string_view thing = unit.substr(0, unit.size() - std::min(unit.size(), period.size()));
+    // Alone, `ps` and `pm` are picoseconds and afternoon. `m/s` is a speed, and `ppm` a share.
+    const bool isOtherUnit = (thing.empty() && period.starts_with('p')) || unit == "m/s" || unit == "ppm";
+    if (!unit.ends_with(period) || isOtherUnit) {
+      continue;
+    }
+    if (thing == "B" || thing == "b") {
+      return Quantity{(thing == "b" ? 0.125 : 1) / seconds, true};
+    }
+    if (std::ranges::count(kCounted, thing) > 0) {
+      return Quantity{1 / seconds};
+    }
+  }
+  return std::nullopt;
+}
+
 /// What a suffix such as `K`, `Kops/s` or `MiB/s` multiplies by.
 std::optional<Quantity> unitOf(std::string_view suffix) {
-  constexpr std::array<std::string_view, 16> kUnits{"B/s",   "Bps", "B",   "msgs/s", "msg/s", "ops/s", "req/s", "rec/s",
-                                                    "reqps", "c/s", "ops", "mps",    "cps",   "rps",   "/s",    ""};
-  constexpr std::size_t kByteUnits = 3;
-  constexpr std::array<std::pair<std::string_view, double>, 11> kPrefixes{{{"", 1},
-                                                                           {"k", 1e3},
-                                                                           {"K", 1e3},
-                                                                           {"M", 1e6},
-                                                                           {"Mil", 1e6},
-                                                                           {"G", 1e9},
-                                                                           {"Bil", 1e9},
-                                                                           {"T", 1e12},
-                                                                           {"Ki", 0x1p10},
-                                                                           {"Mi", 0x1p20},
-                                                                           {"Gi", 0x1p30}}};
-  for (std::size_t index = 0; index < kUnits.size(); ++index) {
-    for (const auto& [prefix, factor] : kPrefixes) {
-      if (suffix.starts_with(prefix) && suffix.substr(prefix.size()) == kUnits[index]) {
-        return Quantity{factor, index < kByteUnits};
-      }
+  constexpr auto kPrefixes = std::to_array<std::pair<std::string_view, double>>({{"", 1},
+                                                                                 {"k", 1e3},
+                                                                                 {"K", 1e3},
+                                                                                 {"M", 1e6},
+                                                                                 {"Mil", 1e6},
+                                                                                 {"G", 1e9},
+                                                                                 {"B", 1e9},
+                                                                                 {"Bil", 1e9},
+                                                                                 {"T", 1e12},
+                                                                                 {"Tri", 1e12},
+                                                                                 {"Ki", 0x1p10},
+                                                                                 {"Mi", 0x1p20},
+                                                                                 {"Gi", 0x1p30},
+                                                                                 {"Ti", 0x1p40}});
+  for (const auto& [prefix, factor] : kPrefixes) {
+    if (const auto rate = suffix.starts_with(prefix) ? rateOf(suffix.substr(prefix.size())) : std::nullopt) {
+      return Quantity{rate->value.value_or(1) * factor, rate->inBytes};
     }
   }
   return std::nullopt;
@@ -106,7 +131,9 @@ Result<Quantity> parseQuantity(std::string_view cell, const Spelling& spelling) 
   std::string_view rest = text;
   const std::string_view sign = takeRun(rest, "+-");
   const std::string_view digits = takeRun(rest, "0123456789.,");
-  const std::string_view exponent = takeRun(rest, "eE+-0123456789");
+  // An `e` without a digit behind it starts a unit, such as `eps`.
+  const bool hasExponent = rest.find_first_of("+-0123456789") <= 1;
+  const std::string_view exponent = hasExponent ? takeRun(rest, "eE+-0123456789") : "";
   char mark = decimalMarkOf(digits);
   if (mark == '?') {
     if (spelling.decimalPoint == spelling.decimalComma) {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include <keyroute/autoscale/traffic/series.hpp>
@@ -75,6 +76,21 @@ TEST_CASE("a CSV reads the same however it was saved") {
     CHECK(curveOf(text).value().points == expected);
   }
   CHECK(curveOf("Time,a\n0,2 MiB/s\n60,1 kB/s").value().inBytes);
+}
+
+TEST_CASE("each of Grafana's rate units becomes a rate a second") {
+  const std::vector<double> written = valuesOf(test::readSource("tests/data/pasted/grafana-formatted.csv"));
+  CHECK(written.size() == 60);
+  CHECK(std::ranges::min(written) == 8000);
+  CHECK(std::ranges::max(written) == 20'000);
+  for (const std::string cell : {"2K wr/s", "2K rd/s", "2K io/s", "2K iops", "2000 eps", "2000 evt/s", "2K rows/s",
+                                 "2 kp/s", "2 kHz", "120K msgs/m", "120K opm", "0.12M req/m", "16 kb/s"}) {
+    INFO(cell);
+    CHECK(valuesOf("Time,a\n0," + cell + "\n60,1e1").front() == doctest::Approx(2000));
+  }
+  CHECK(curveOf("Time,a\n0,8 Kib/s\n60,1 Mbps").value().inBytes);
+  checkRefused("Time,a\n0,5 m/s", "not a number of messages");
+  checkRefused("Time,a\n0,5 ppm", "not a number of messages");
 }
 
 TEST_CASE("a CSV that is ambiguous or broken names the line and the cause") {
