@@ -1,6 +1,6 @@
 # keyroute::core, one self-contained static library.
 
-keyroute_require(json expected utfcpp xxhash fmt pugixml zlib)
+keyroute_require(json expected utfcpp xxhash fmt pugixml yaml zlib)
 add_library(keyroute-core STATIC)
 add_library(keyroute::core ALIAS keyroute-core)
 keyroute_sources(keyroute-core core)
@@ -13,7 +13,7 @@ target_compile_features(keyroute-core PUBLIC cxx_std_20)
 target_compile_options(keyroute-core PRIVATE -fno-exceptions)
 target_link_libraries(keyroute-core PUBLIC "$<BUILD_INTERFACE:keyroute-json;keyroute-expected>"
                                     PRIVATE "$<BUILD_INTERFACE:keyroute-utfcpp;keyroute-xxhash>")
-foreach(name fmt pugixml zlib)
+foreach(name fmt pugixml yaml zlib)
   target_link_libraries(keyroute-core PRIVATE "$<BUILD_INTERFACE:keyroute-${name}>")
   target_sources(keyroute-core PRIVATE $<TARGET_OBJECTS:keyroute-${name}>)
 endforeach()

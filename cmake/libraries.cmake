@@ -79,6 +79,23 @@ function(keyroute_define_pugixml)
   target_compile_options(keyroute-pugixml PRIVATE -fno-exceptions)
 endfunction()
 
+# Only libyaml's parser is built. It has no switch for a prefix, so a header renames each function that it declares.
+function(keyroute_define_yaml)
+  keyroute_compiled_library(yaml include src/api.c src/parser.c src/reader.c src/scanner.c)
+  keyroute_fetch(yaml root)
+  file(READ "${root}/include/yaml.h" public)
+  file(READ "${root}/src/yaml_private.h" private)
+  string(REGEX MATCHALL "\nyaml_[a-z_]+\\(" names "${public}${private}")
+  list(TRANSFORM names REPLACE "\n([a-z_]+)\\(" "#define \\1 keyroute_\\1")
+  list(JOIN names "\n" renames)
+  set(folder "${PROJECT_BINARY_DIR}/yaml")
+  file(CONFIGURE OUTPUT "${folder}/yaml.h" CONTENT "@renames@\n#include \"@root@/include/yaml.h\"\n" @ONLY)
+  target_include_directories(keyroute-yaml SYSTEM BEFORE PUBLIC "${folder}")
+  target_compile_definitions(keyroute-yaml PRIVATE YAML_VERSION_MAJOR=0 YAML_VERSION_MINOR=2 YAML_VERSION_PATCH=5
+                                                   YAML_VERSION_STRING="0.2.5")
+  target_compile_options(keyroute-yaml PRIVATE -Os)
+endfunction()
+
 function(keyroute_define_zlib)
   keyroute_compiled_library(zlib . adler32.c compress.c crc32.c deflate.c inffast.c inflate.c inftrees.c trees.c
                             uncompr.c zutil.c)

@@ -20,6 +20,10 @@ keyroute_pin(pugixml NOTICE LICENSE.md
   DEBIAN p/pugixml/pugixml_1.14.orig.tar.gz
   SHA256 610f98375424b5614754a6f34a491adbddaaec074e9044577d965160ec103d2e
   GITHUB zeux/pugixml COMMIT db78afc2b7d8f043b4bc6b185635d949ea2ed2a8)
+keyroute_pin(yaml NOTICE License
+  DEBIAN liby/libyaml/libyaml_0.2.5.orig.tar.gz
+  SHA256 fa240dbf262be053f3898006d502d514936c818e422afdcf33921c63bed9bf2e
+  GITHUB yaml/libyaml COMMIT 2c891fc7a770e8ba2fec34fc6b545c672beb37e6)
 keyroute_pin(zlib NOTICE LICENSE
   DEBIAN z/zlib/zlib_1.3.dfsg+really1.3.1.orig.tar.gz
   SHA256 60dd315c07f616887caa029408308a018ace66e3d142726a97db164b3b8f69fb

@@ -151,8 +151,8 @@ Action defineImport(CLI::App& app) {
     return app.add_option(name, list, help)->type_name(type)->allow_extra_args(false);
   };
   app.add_option("FILE", options->files,
-                 "Logback XML, the output of kafka-topics --describe or kcat -L -J, Pulsar's broker.conf or admin "
-                 "JSON, and at most one routing file to add to");
+                 "Logback XML, the output of kafka-topics --describe or kcat -L -J, Strimzi's KafkaTopic YAML, "
+                 "terraform show -json, Pulsar's broker.conf or admin JSON, and at most one routing file to add to");
   options->kafka.addTo(app);
   addList("-D,--set", options->settings, "NAME=VALUE", "A Logback variable or a Spring setting");
   addList("--properties", options->propertyFiles, "FILE", "The same from a Java properties file");

@@ -21,6 +21,7 @@ SHIPPED_CODE = {
     "fmt",
     "xxhash",
     "pugixml",
+    "yaml",
     "zlib",
     "snappy",
     "lz4",
@@ -69,7 +70,7 @@ def test_the_core_defines_none_of_its_codecs_symbols(prefix):
     (library,) = prefix.rglob("libkeyroute-core.a")
     symbols = subprocess.check_output(["nm", "--extern-only", "--defined-only", library], text=True)
     assert " keyroute_ZSTD_decompressDCtx\n" in symbols
-    assert re.findall(r" ((?:LZ4|ZSTD|HUF|FSE|ERR_|XXH|_ZNK?6snappy)\w*)", symbols) == []
+    assert re.findall(r" ((?:yaml_|LZ4|ZSTD|HUF|FSE|ERR_|XXH|_ZNK?6snappy)\w*)", symbols) == []
 
 
 def test_the_command_loads_no_graphics_library(prefix):

@@ -18,7 +18,8 @@ Contribution refusal(std::string code, std::string message, std::string fix = {}
 
 Contribution unknownFormat(std::string_view text) {
   return refusal("unknown-format", trim(text).empty() ? "the file is empty" : "this is no file that import reads",
-                 "give a Logback file, the output of kafka-topics --describe or kcat -L -J, Pulsar's broker.conf or "
+                 "give a Logback file, the output of kafka-topics --describe or kcat -L -J, Strimzi's KafkaTopic YAML, "
+                 "terraform show -json, Pulsar's broker.conf or "
                  "admin JSON, or a routing file, saved as UTF-8");
 }
 
@@ -76,6 +77,12 @@ class InputReader {
     if (report.format == Format::Logback) {
       return detail::readLogback(honourLatin1(std::move(text)), options_);
     }
+    if (report.format == Format::Strimzi) {
+      return detail::readStrimzi(text, options_);
+    }
+    if (auto unread = report.format ? std::nullopt : whyNotRead(report.name, text)) {
+      return {.findings = {std::move(*unread)}};
+    }
     if (report.format == Format::KafkaTopics) {
       return detail::readKafkaTopics(text, options_);
     }
@@ -93,6 +100,12 @@ class InputReader {
     report.format = detail::formatOfJson(document->root());
     if (report.format == Format::KcatMetadata) {
       return detail::readKcatJson(document->root(), options_);
+    }
+    if (report.format == Format::Strimzi) {
+      return detail::readStrimzi(text, options_);
+    }
+    if (report.format == Format::Terraform) {
+      return detail::readTerraform(document->root(), options_);
     }
     if (report.format == Format::PulsarJson) {
       return detail::readPulsarJson(document->root(), input, options_);
@@ -120,8 +133,9 @@ class InputReader {
 }  // namespace
 
 std::string_view describe(Format format) {
-  constexpr std::array<std::string_view, 6> kNames{"Logback configuration", "kafka-topics listing", "kcat listing",
-                                                   "Pulsar broker.conf",    "Pulsar admin JSON",    "routing file"};
+  constexpr std::array<std::string_view, 8> kNames{"Logback configuration", "kafka-topics listing", "kcat listing",
+                                                   "Pulsar broker.conf",    "Pulsar admin JSON",    "routing file",
+                                                   "Strimzi resources",     "Terraform JSON"};
   return kNames[static_cast<std::size_t>(format)];
 }
 

@@ -19,6 +19,8 @@ enum class Format : std::uint8_t {
   BrokerConf,    ///< Pulsar's broker.conf.
   PulsarJson,    ///< An autoscale override or a scalable topic's metadata, from Pulsar's admin API.
   RoutingFile,   ///< The other inputs are added to it, and its ids are kept.
+  Strimzi,       ///< `KafkaTopic` resources, as YAML or JSON.
+  Terraform,     ///< The output of `terraform show -json` for a state or a plan, or a state file.
 };
 
 /// Such as `Logback configuration`.
@@ -27,6 +29,9 @@ enum class Format : std::uint8_t {
 /// Goes by the content, in any encoding, and by the name only where that leaves doubt. Nothing for any other file,
 /// such as a dump. Give it the whole file, or at least the first megabyte of a larger one.
 [[nodiscard]] std::optional<Format> detectFormat(std::string_view name, std::string_view bytes);
+
+/// For a program that declares topics, which only running it could tell: what it is, and what to give instead.
+[[nodiscard]] std::optional<Finding> whyNotRead(std::string_view name, std::string_view text);
 
 struct Input {
   std::string name;

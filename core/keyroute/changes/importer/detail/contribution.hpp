@@ -34,6 +34,8 @@ struct Contribution {
 // The readers. Text is decoded.
 [[nodiscard]] Contribution readLogback(std::string_view text, const Options& options);
 [[nodiscard]] Contribution readKafkaTopics(std::string_view text, const Options& options);
+[[nodiscard]] Contribution readStrimzi(std::string_view text, const Options& options);
+[[nodiscard]] Contribution readTerraform(json::Node root, const Options& options);
 [[nodiscard]] Contribution readKcatText(std::string_view text, const Options& options);
 [[nodiscard]] Contribution readKcatJson(json::Node root, const Options& options);
 [[nodiscard]] Contribution readBrokerConf(std::string_view text);

@@ -9,11 +9,28 @@ namespace {
 
 bool mentions(std::string_view text, std::string_view word) { return text.find(word) != std::string_view::npos; }
 
+/// `kind: KafkaTopic`, with any quotes and spaces. A role or a definition may name the kind too, and then adds nothing.
+bool declaresKafkaTopic(std::string_view text) {
+  for (std::size_t at = text.find("kind"); at != std::string_view::npos; at = text.find("kind", at + 1)) {
+    std::string_view rest = text.substr(at + 4);
+    if (!takeRun(rest, "\"': \t").empty() && rest.starts_with("KafkaTopic")) {
+      return true;
+    }
+  }
+  return false;
+}
+
 /// For the start of a document that is too long to parse here, or that is broken.
 std::optional<Format> guessJsonFormat(std::string_view text) {
   const std::string_view head = text.substr(0, 4 * limits::kKiB);
   if (mentions(head, "\"originating_broker\"")) {
     return Format::KcatMetadata;
+  }
+  if (mentions(head, "\"terraform_version\"")) {
+    return Format::Terraform;
+  }
+  if (mentions(head, "\"apiVersion\"") && declaresKafkaTopic(head)) {
+    return Format::Strimzi;
   }
   if (mentions(head, "\"version\"")) {
     return mentions(head, "\"namespaces\"") ? std::optional(Format::RoutingFile) : std::nullopt;
@@ -46,6 +63,12 @@ std::optional<Format> detail::formatOfJson(json::Node root) {
   if (root["topics"].isArray() && (root["brokers"].exists() || (*root["topics"].begin())["topic"].exists())) {
     return Format::KcatMetadata;
   }
+  if (root["terraform_version"].exists() || root["format_version"].exists()) {
+    return Format::Terraform;
+  }
+  if (root["apiVersion"].exists() && declaresKafkaTopic(root.source())) {
+    return Format::Strimzi;
+  }
   if (root["version"].exists()) {
     return root["topics"].isObject() ? std::nullopt : std::optional(Format::RoutingFile);  // Or else a state file.
   }
@@ -58,6 +81,12 @@ std::optional<Format> detail::formatOfText(std::string_view name, std::string_vi
                                       mentions(lower, "<appender") || lowerCase(name).ends_with(".xml"))) {
     return Format::Logback;
   }
+  if (whyNotRead(name, text)) {
+    return std::nullopt;
+  }
+  if (declaresKafkaTopic(text)) {
+    return Format::Strimzi;
+  }
   if (mentions(lower, "topic:") && (mentions(lower, "partitioncount:") || mentions(lower, "replicas:"))) {
     return Format::KafkaTopics;
   }
@@ -66,6 +95,22 @@ std::optional<Format> detail::formatOfText(std::string_view name, std::string_vi
   }
   return autoscale::looksLikeBrokerConf(text) || name.ends_with("broker.conf") ? std::optional(Format::BrokerConf)
                                                                                : std::nullopt;
+}
+
+std::optional<Finding> whyNotRead(std::string_view name, std::string_view text) {
+  const bool hasResource = text.starts_with("resource \"") || mentions(text, "\nresource \"");
+  if (hasResource || name.ends_with(".tf") || name.ends_with(".tfvars")) {
+    return Finding{Severity::Error, "unknown-format",
+                   "this is Terraform's source, whose values only Terraform can work out",
+                   "give the output of terraform show -json, for the state or for a saved plan"};
+  }
+  if (mentions(text, "Karafka::App") || mentions(text, "routes.draw do") || name.ends_with("karafka.rb")) {
+    return Finding{Severity::Error, "unknown-format",
+                   "this is a Karafka application, whose routes are Ruby code that keyroute does not run",
+                   "give the output of kafka-topics --describe for the topics, and write the routes in the routing "
+                   "file's \"consumers\" section"};
+  }
+  return std::nullopt;
 }
 
 std::optional<Format> detectFormat(std::string_view name, std::string_view bytes) {

@@ -1,64 +1,15 @@
 #include <algorithm>
-#include <array>
 #include <map>
 
 #include <fmt/format.h>
 
-#include <keyroute/base/capped_findings.hpp>
 #include <keyroute/base/escape.hpp>
-#include <keyroute/base/limits.hpp>
 #include <keyroute/base/numbers.hpp>
 #include <keyroute/base/text.hpp>
-#include <keyroute/changes/importer/detail/contribution.hpp>
+#include <keyroute/changes/importer/detail/topic_listing.hpp>
 
 namespace keyroute::importer::detail {
 namespace {
-
-/// Their partitions are not chosen by a producer's hash.
-constexpr std::array<std::string_view, 4> kInternalTopics{"__consumer_offsets", "__transaction_state",
-                                                          "__share_group_state", "__cluster_metadata"};
-
-/// Topics with their partition counts, as a Kafka tool lists them.
-class TopicListing {
- public:
-  explicit TopicListing(const Options& options) : keepInternal_(options.internalTopics) {}
-
-  void add(std::string_view name, std::optional<std::uint64_t> partitions, const Place& place) {
-    if (name.empty() || !partitions || *partitions == 0 || *partitions > limits::kPartitions) {
-      refuse(place, fmt::format("topic {} has no usable partition count", inQuotes(name)));
-    } else if (!keepInternal_ && std::ranges::find(kInternalTopics, name) != kInternalTopics.end()) {
-      findings_.add(Severity::Note, "internal-topic", fmt::format("{} is Kafka's own, and is left out", name),
-                    "give --internal-topics to keep it", place);
-    } else if (facts_.size() < limits::kTopics) {
-      facts_.push_back({Fact::Owner::Topic, std::string(name), {"partitions"}, fmt::to_string(*partitions), place});
-    } else if (!std::exchange(full_, true)) {
-      findings_.add(Severity::Error, "limit-exceeded", "more than " + counted(limits::kTopics, "topic"), {}, place);
-    }
-  }
-
-  void refuse(const Place& place, std::string message) {
-    findings_.add(Severity::Error, "listing-incomplete", std::move(message),
-                  "save the whole output of kafka-topics --describe or kcat -L -J, without a filter", place);
-  }
-
-  void skip(std::string_view name, std::string_view error, const Place& place) {
-    findings_.add(Severity::Warning, "topic-unavailable",
-                  fmt::format("{} is left out, because the broker answered {}", inQuotes(name), inQuotes(error)),
-                  "check the topic's name and your access to it, and list it again", place);
-  }
-
-  /// By name, so that ids do not depend on the order in which a broker happened to answer.
-  Contribution finish() {
-    std::ranges::stable_sort(facts_, {}, &Fact::name);
-    return {{}, std::move(facts_), {}, findings_.take()};
-  }
-
- private:
-  bool keepInternal_;
-  bool full_ = false;
-  std::vector<Fact> facts_;
-  CappedFindings findings_;
-};
 
 /// Tabs as printed, spaces as pasted, and the no-break spaces of a web page.
 constexpr std::string_view kColumnGaps = " \t\xc2\xa0";

@@ -53,8 +53,20 @@ std::string someNames(const std::vector<std::string>& names) {
   return listInWords(quoted);
 }
 
-void reportNoAppender(LogbackDocument& document, std::string_view wanted) {
+void reportNoAppender(LogbackDocument& document, const AppendersByName& appenders, std::string_view wanted) {
   const std::vector<std::string>& profiles = document.inactiveProfiles();
+  for (const auto& [name, appender] : appenders) {
+    const std::string type = substitutedAttribute(document, appender, "class");
+    const bool isMeant = wanted.empty() ? profiles.empty() : name == wanted;
+    if (isMeant && lowerCase(type).find("kafka") != std::string::npos) {
+      document.report(
+          Severity::Error, "appender-not-found", appender,
+          fmt::format("{} is a Kafka appender of the class {}. Only Tabellarium's has a <topicMapping> to import",
+                      inQuotes(name), inQuotes(type)),
+          "give the output of kafka-topics --describe for its topic, and analyze a dump to see where its keys go");
+      return;
+    }
+  }
   document.report(Severity::Error, "appender-not-found", document.root(),
                   "the file has no active appender with a <topicMapping>" +
                       (wanted.empty() ? "" : " that is named " + inQuotes(wanted)),
@@ -86,7 +98,7 @@ pugi::xml_node chooseAppender(LogbackDocument& document, std::string_view wanted
     std::erase_if(candidates, [&](const std::string& name) { return !started.contains(name); });
   }
   if (candidates.empty()) {
-    reportNoAppender(document, wanted);
+    reportNoAppender(document, appenders, wanted);
     return {};
   }
   const pugi::xml_node chosen = appenders[candidates.front()];

@@ -1,0 +1,104 @@
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <keyroute/base/escape.hpp>
+#include <keyroute/base/numbers.hpp>
+#include <keyroute/changes/importer/detail/topic_listing.hpp>
+#include <keyroute/changes/importer/detail/yaml.hpp>
+
+namespace keyroute::importer::detail {
+namespace {
+
+constexpr std::string_view kRenderFirst = "render it first, with helm template, kustomize build or envsubst";
+
+/// Helm's `{{ x }}` parses as a mapping.
+bool isPlaceholder(const YamlNode& value) {
+  return value.kind == YamlNode::Kind::Mapping || value.text.find("{{") != std::string::npos ||
+         value.text.find('$') != std::string::npos;
+}
+
+class StrimziReader {
+ public:
+  explicit StrimziReader(const Options& options)
+      : listing_(options, "give each KafkaTopic a name and a whole number in spec.partitions, with --- between them") {}
+
+  /// Takes a resource, or a list of them as `kubectl get -o yaml` prints it.
+  void readDocument(const YamlNode& root) {
+    readResource(root);
+    for (const YamlNode* item : (root.kind == YamlNode::Kind::Sequence ? root : root["items"]).children) {
+      readResource(*item);
+    }
+  }
+
+  Contribution finish() { return listing_.finish(); }
+
+ private:
+  void readResource(const YamlNode& resource) {
+    if (refuseRepeated(resource, "kind") || resource["kind"].text != "KafkaTopic") {
+      return;
+    }
+    const YamlNode& spec = resource["spec"];
+    const YamlNode& name = spec["topicName"].exists() ? spec["topicName"] : resource["metadata"]["name"];
+    const YamlNode& partitions = spec["partitions"];
+    if (refuseRepeated(resource, "spec") || refuseRepeated(spec, "partitions") || refuseRepeated(spec, "topicName")) {
+      return;
+    }
+    if (const std::string& api = resource["apiVersion"].text; !api.empty() && !api.starts_with("kafka.strimzi.io/")) {
+      listing_.warn("resource-unread",
+                    fmt::format("a KafkaTopic of {} is left out, because only Strimzi's is read", inQuotes(api)),
+                    "import the output of kafka-topics --describe instead", resource.place());
+    } else if (isPlaceholder(name) || isPlaceholder(partitions)) {
+      listing_.refuse((isPlaceholder(name) ? name : partitions).place(),
+                      fmt::format("this is a template; {}", kRenderFirst));
+    } else if (!name.exists()) {
+      listing_.refuse(resource.place(), "the KafkaTopic has no name");
+    } else if (!partitions.exists()) {
+      listing_.skipUncounted(name.text, name.place());
+    } else {
+      // Kubernetes reads a number with a leading zero as octal.
+      const auto count = partitions.text.starts_with('0') ? std::nullopt : parseInteger<std::uint64_t>(partitions.text);
+      listing_.add(name.text, count, partitions.place());
+      noteCluster(resource["metadata"]["labels"]["strimzi.io/cluster"]);
+    }
+  }
+
+  /// Files that were joined without `---` are one mapping, whose later resources would be lost.
+  bool refuseRepeated(const YamlNode& mapping, std::string_view key) {
+    const YamlNode& again = mapping.repeated(key);
+    if (again.exists()) {
+      listing_.refuse(again.place(), fmt::format("{} stands twice in one resource", inQuotes(key)));
+    }
+    return again.exists();
+  }
+
+  void noteCluster(const YamlNode& label) {
+    cluster_ = cluster_.empty() ? label.text : cluster_;
+    if (label.exists() && label.text != cluster_ && !std::exchange(warnedOfClusters_, true)) {
+      listing_.warn("several-clusters",
+                    fmt::format("the topics of the clusters {} and {} go into one namespace", inQuotes(cluster_),
+                                inQuotes(label.text)),
+                    "give each cluster's topics as a file of its own, with --namespace FILE=NAME", label.place());
+    }
+  }
+
+  TopicListing listing_;
+  std::string cluster_;
+  bool warnedOfClusters_ = false;
+};
+
+}  // namespace
+
+Contribution readStrimzi(std::string_view text, const Options& options) {
+  StrimziReader reader(options);
+  auto error = forEachYamlDocument(text, [&](const YamlNode& root) { reader.readDocument(root); });
+  if (!error) {
+    return reader.finish();
+  }
+  if (text.find("{{") != std::string_view::npos || text.find("${") != std::string_view::npos) {
+    error->fix = fmt::format("if this is a template, {}", kRenderFirst);
+  }
+  return {.findings = {std::move(*error)}};
+}
+
+}  // namespace keyroute::importer::detail
