@@ -16,7 +16,8 @@ namespace keyroute::cli {
 void DumpInput::addTo(CLI::App& app) {
   app.add_option_function<std::string>(
          "--format", [this](const std::string& name) { options_.format = orFail(dump::parseFormat(name), "--format"); },
-         "The dump's format, if detection fails: kcat, json, console, csv, tsv, keys, or a kcat -f string")
+         "The dump's format, if detection fails: kcat, json, console, csv, tsv, keys, dump-log, ksql, confluent, kaf, "
+         "kafkactl, pulsar, or a kcat -f string")
       ->type_name("FORMAT");
 }
 

@@ -9,8 +9,8 @@
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace keyroute;
-  constexpr std::array<std::string_view, 6> kFormats = {"kcat",        "json", "console", "csv", "%p %K %k{hex} %S %s",
-                                                        R"(%k:%t\n%p)"};
+  constexpr auto kFormats = std::to_array<std::string_view>(
+      {"kcat", "json", "console", "csv", "dump-log", "kaf", "kafkactl", "%p %K %k{hex} %S %s", R"(%k:%t\n%p)"});
   const std::string_view bytes(reinterpret_cast<const char*>(data), size);
   static_cast<void>(dump::recognise(bytes));
   const auto check = [&](const dump::ReadOptions& options) {

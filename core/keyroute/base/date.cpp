@@ -40,13 +40,14 @@ std::optional<DateFields> takeDate(std::string_view& text) {
   return text.starts_with('.') ? std::nullopt : std::optional(date);
 }
 
-/// How far ahead of UTC a zone is: `Z`, `UTC`, `+02`, `-0500`, `+02:00` or nothing.
+/// How far ahead of UTC a zone is: `Z`, `UTC`, `+02`, `-0500`, `+02:00`, Go's `+0200 CEST`, or nothing.
 std::optional<std::int64_t> zoneMs(std::string_view zone) {
   const bool ahead = takeDateWord(zone, "+");
   if (!ahead && !takeDateWord(zone, "-")) {
     const bool utc = zone.empty() || takeDateWord(zone, "Z") || takeDateWord(zone, "UTC") || takeDateWord(zone, "GMT");
     return utc && zone.empty() ? std::optional<std::int64_t>(0) : std::nullopt;
   }
+  zone = splitOnce(zone, ' ').first;
   const auto hours = parseInteger<std::uint8_t>(zone.substr(0, 2));
   const auto minutes = parseInteger<std::uint8_t>(zone.size() <= 2 ? "0" : zone.substr(zone[2] == ':' ? 3 : 2));
   return hours && minutes ? std::optional(((*hours * kHourMs) + (*minutes * kMinuteMs)) * (ahead ? 1 : -1))

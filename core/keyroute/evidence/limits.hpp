@@ -22,4 +22,7 @@ inline constexpr std::size_t kSampleBytes = 1024 * kMiB;
 /// The default wait for a broker, which keeps any message about a wrong address within ten seconds.
 inline constexpr int kClusterSeconds = 7;
 
+/// Records of kafka-dump-log's output that wait for a transaction's marker.
+inline constexpr std::size_t kHeldTransactionBytes = 64 * kMiB;
+
 }  // namespace keyroute::limits

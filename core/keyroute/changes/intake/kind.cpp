@@ -35,15 +35,18 @@ Result<Kind> kindOf(std::string_view name, std::string_view firstBytes) {
   if (const auto format = importer::detectFormat(name, text)) {
     return format == importer::Format::RoutingFile ? Kind::Routing : Kind::Import;
   }
-  const dump::Likeness likeness = dump::recognise(firstBytes);
+  const Result<dump::Likeness> likeness = dump::examine(firstBytes);
   if (likeness != dump::Likeness::Dump && traffic::looksLikeExport(text)) {
     return Kind::Metrics;
   }
   if (likeness != dump::Likeness::Dump && isMeantAsRoutingFile(name, text.substr(0, dump::kHeadBytes))) {
     return Kind::Routing;
   }
-  if (likeness == dump::Likeness::Other) {
-    return fail("it is not a routing file, a dump, a list of keys, a metrics export or a file that can be imported");
+  if (const auto unread = likeness == dump::Likeness::Dump ? std::nullopt : importer::whyNotRead(name, text)) {
+    return fail(unread->message + "; " + unread->fix);
+  }
+  if (!likeness) {
+    return fail(likeness.error().message);
   }
   return Kind::Dump;
 }

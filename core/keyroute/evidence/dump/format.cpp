@@ -12,20 +12,30 @@
 
 namespace keyroute::dump {
 
+std::span<const std::string_view> formatNames() {
+  static constexpr auto kNames = std::to_array<std::string_view>(
+      {"kcat", "json", "console", "csv", "tsv", "keys", "dump-log", "ksql", "confluent", "kaf", "kafkactl", "pulsar"});
+  return kNames;
+}
+
 Result<Format> parseFormat(std::string_view name) {
-  constexpr std::array<std::string_view, 6> kNames = {"kcat", "json", "console", "csv", "tsv", "keys"};
-  constexpr std::array kSyntaxes = {Syntax::Pattern, Syntax::Json,  Syntax::Console,
-                                    Syntax::Table,   Syntax::Table, Syntax::Keys};
+  const std::span<const std::string_view> names = formatNames();
+  // The names past these are those of tools with layouts.
+  constexpr std::array kSyntaxes = {Syntax::Pattern, Syntax::Json, Syntax::Console, Syntax::Table,
+                                    Syntax::Table,   Syntax::Keys, Syntax::DumpLog};
   if (name.find('%') != std::string_view::npos) {
     return detail::compilePattern(name).map([&](const auto&) { return Format{Syntax::Pattern, std::string(name)}; });
   }
-  for (std::size_t i = 0; i < kNames.size(); ++i) {
-    if (equalsIgnoringCase(name, kNames[i])) {
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (equalsIgnoringCase(name, names[i])) {
+      if (i >= kSyntaxes.size()) {
+        return Format{Syntax::Tool, std::string(names[i])};
+      }
       return Format{kSyntaxes[i], std::string(kSyntaxes[i] == Syntax::Pattern ? kCapturePattern : "")};
     }
   }
   return fail(fmt::format("{} is neither a dump format nor a format string such as '%p\\t%k\\n'; {}", inQuotes(name),
-                          suggestChoice(name, kNames)));
+                          suggestChoice(name, names)));
 }
 
 std::string captureCommand(std::string_view topic) {
@@ -33,20 +43,23 @@ std::string captureCommand(std::string_view topic) {
                      kCapturePattern);
 }
 
-Likeness recognise(std::string_view firstBytes) {
+Likeness recognise(std::string_view firstBytes) { return examine(firstBytes).value_or(Likeness::Other); }
+
+Result<Likeness> examine(std::string_view firstBytes) {
   std::string text;
   detail::Decoder decoder([&](std::string_view more) -> Result<void> {
     text.append(more.substr(0, kHeadBytes - text.size()));
     return text.size() < kHeadBytes ? Result<void>{} : fail("enough");
   });
-  const bool ended = decoder.feed(firstBytes) && decoder.finish() && !decoder.cutShort();
-  const detail::Head head{text, ended && firstBytes.size() < kHeadBytes};
-  detail::Output output;
-  const Result<Format> format = detail::detectFormat(head, output);
-  if (!format || trim(text).empty() || !detail::makeParser(*format, head, false, output)) {
-    return Likeness::Other;
+  const Result<void> decoded = decoder.feed(firstBytes).and_then([&] { return decoder.finish(); });
+  if (trim(text).empty()) {
+    return fail(decoded ? "the file is empty" : decoded.error().message);
   }
-  return format->syntax == Syntax::Keys ? Likeness::KeyList : Likeness::Dump;
+  detail::Output output;
+  const detail::Head head{text, decoded && !decoder.cutShort() && firstBytes.size() < kHeadBytes};
+  return detail::findReading({}, head, false, output).map([](const detail::Reading& reading) {
+    return reading.isKeyList ? Likeness::KeyList : Likeness::Dump;
+  });
 }
 
 }  // namespace keyroute::dump

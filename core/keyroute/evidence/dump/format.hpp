@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -14,6 +15,8 @@ enum class Syntax : std::uint8_t {
   Console,  ///< kafka-console-consumer.
   Table,    ///< CSV or TSV under a header that names a key column.
   Keys,     ///< A key a line.
+  DumpLog,  ///< `kafka-dump-log --print-data-log`.
+  Tool,     ///< One of the layouts of the tool that `Format::pattern` names, such as `kaf`.
 };
 
 struct Format {
@@ -24,7 +27,10 @@ struct Format {
 /// The capture to recommend: exact, and free of payloads.
 inline constexpr std::string_view kCapturePattern = R"(%p\t%T\t%S\t%K\t%k\n)";
 
-/// `kcat`, `json`, `console`, `csv`, `tsv`, `keys`, or a `-f` format string.
+/// `kcat`, `json`, `console`, `csv`, `keys`, `dump-log` and the others that `parseFormat` takes.
+[[nodiscard]] std::span<const std::string_view> formatNames();
+
+/// One of `formatNames`, or a `-f` format string.
 [[nodiscard]] Result<Format> parseFormat(std::string_view name);
 
 /// The kcat command that dumps a topic with every key byte kept. An empty name gives a placeholder.
@@ -32,7 +38,7 @@ inline constexpr std::string_view kCapturePattern = R"(%p\t%T\t%S\t%K\t%k\n)";
 
 enum class Likeness : std::uint8_t {
   Dump,     ///< Records with keys, in a format that we know.
-  KeyList,  ///< Lines of text that nothing else explains. Any text file can pass for this.
+  KeyList,  ///< Lines that nothing else explains, and that look like keys.
   Other,
 };
 
@@ -41,5 +47,7 @@ inline constexpr std::size_t kHeadBytes = std::size_t{64} * 1024;
 
 /// Whether a file is a dump at all, from its first bytes, which may be gzip or UTF-16 and may stop anywhere.
 [[nodiscard]] Likeness recognise(std::string_view firstBytes);
+/// The same, but in place of `Other` it fails with what the file seems to be.
+[[nodiscard]] Result<Likeness> examine(std::string_view firstBytes);
 
 }  // namespace keyroute::dump

@@ -39,9 +39,9 @@ class Reader::Pipeline {
 
   Result<void> startParser(bool atEnd) {
     const detail::Head head{std::string_view(pending_).substr(0, kHeadBytes), atEnd};
-    return (format_ ? Result<Format>(*format_) : detail::detectFormat(head, output_))
-        .and_then([&](const Format& format) { return detail::makeParser(format, head, blankLineIsKey_, output_); })
-        .map([&](std::unique_ptr<detail::Parser> parser) { parser_ = std::move(parser); });
+    return detail::findReading(format_, head, blankLineIsKey_, output_).map([&](const detail::Reading& reading) {
+      parser_ = reading.open(output_);
+    });
   }
 
   std::size_t parse(std::string_view text, bool atEnd) {
@@ -52,8 +52,7 @@ class Reader::Pipeline {
 
   Result<void> take(std::string_view text) {
     if (!parser_) {
-      const bool needsHead = !format_ || detail::needsHead(format_->syntax);
-      if (needsHead && pending_.size() + text.size() < kHeadBytes) {
+      if (detail::needsHead(format_) && pending_.size() + text.size() < kHeadBytes) {
         pending_.append(text);
         return {};
       }
@@ -104,6 +103,7 @@ class Reader::Pipeline {
     // After a cut, the last row may only look whole.
     pending_.erase(0, parse(pending_, !decoder_.cutShort()));
     if (decoder_.cutShort()) {
+      parse({}, true);  // For the records that a parser holds back.
       if (output_.summary().records == 0) {
         return fail("the file is cut off before its first record");
       }
@@ -113,7 +113,7 @@ class Reader::Pipeline {
       output_.remark({Severity::Warning, "dump-cut-short", "The file is cut off, so records are missing from its end"});
     }
     const Summary& summary = output_.summary();
-    if (summary.records == 0 && summary.brokenRows > 0) {
+    if (summary.records + summary.abortedRecords == 0 && summary.brokenRows > 0) {
       return fail(fmt::format("no row reads as {}; line {}: {}", summary.source, summary.firstBrokenRows.front().line,
                               summary.firstBrokenRows.front().why));
     }

@@ -17,7 +17,8 @@ namespace keyroute::dump {
 using KeyEncoder = std::function<Result<std::string>(std::string_view)>;
 
 struct ReadOptions {
-  /// Detected when not set, which holds records back until `kHeadBytes` have come or the input ends.
+  /// Detected when not set. Records are held back until `kHeadBytes` have come or the input ends, unless this is a
+  /// list of keys or a format string that keeps every key byte.
   std::optional<Format> format;
   /// For a dump that shows keys decoded. A key that it refuses breaks its row.
   KeyEncoder encodeKey;

@@ -33,9 +33,18 @@ Findings warnings(const Summary& summary) {
   if (summary.lostKeys > 0) {
     found.push_back(
         {Severity::Warning, "dump-keys-lost",
-         fmt::format("The export lost key bytes in {} of {}, first on line {}. Those keys cannot be hashed",
-                     withCommas(summary.lostKeys), counted(summary.records, "row"), summary.firstLostKeyLine),
+         fmt::format("The export lost key bytes in {} of {}, first on line {}{}. Those keys cannot be hashed",
+                     withCommas(summary.lostKeys), counted(summary.records, "row"), summary.firstLostKeyLine,
+                     summary.whyKeysLost.empty() ? "" : ": " + summary.whyKeysLost),
          recapture, detail::atLine(summary.firstLostKeyLine)});
+  }
+  if (summary.unreadTimes > 0) {
+    found.push_back(
+        {Severity::Warning, "dump-times-unread",
+         fmt::format("The time of {} could not be read, so a resize or a change of client may go undated. Line {}: {}",
+                     counted(summary.unreadTimes, "row"), summary.firstUnreadTime.line, summary.firstUnreadTime.why),
+         "write times as 2025-10-09 08:53:20, or as milliseconds since 1970",
+         detail::atLine(summary.firstUnreadTime.line)});
   }
   if (summary.doubtfulNulls > 0) {
     found.push_back({Severity::Note, "dump-nulls-doubtful",

@@ -28,6 +28,11 @@ struct Summary {
   /// Remarks on how the file was read: a title that was passed over, a stream that stops short.
   Findings remarks;
   std::uint64_t abortedRecords = 0;  ///< Of aborted transactions. They reach no sink, and are in no other figure.
+  /// How many readings of the file's layout were tested against the hashes. Each is one more chance of a fluke.
+  std::uint32_t readingsTried = 1;
+  std::string whyKeysLost;        ///< For the first lost key, such as `a spreadsheet rounded long numbers`.
+  std::uint64_t unreadTimes = 0;  ///< Records whose time could not be read, and that count without one.
+  BrokenRow firstUnreadTime;
 };
 
 /// Everything that the user should hear about the reading. Empty for a clean dump.

@@ -25,13 +25,19 @@ struct ForeignPacking {
 constexpr std::array<ForeignPacking, 5> kForeignPackings = {{
     {"\x28\xb5\x2f\xfd", "zstd", "zstdcat"},
     {"\xfd\x37zXZ", "xz", "xzcat"},
-    {"BZh91AY&SY", "bzip2", "bzcat"},
+    {"BZh?1AY&SY", "bzip2", "bzcat"},
     {"\x04\x22\x4d\x18", "LZ4", "lz4cat"},
     {"PK\x03\x04", "zip", "unzip -p"},
 }};
 
+/// True if the bytes agree with the signature as far as they go. Its `?` is any byte, such as bzip2's level.
+bool agreesWith(std::string_view bytes, std::string_view signature) {
+  return std::ranges::equal(bytes, signature.substr(0, bytes.size()),
+                            [](char byte, char wanted) { return byte == wanted || wanted == '?'; });
+}
+
 bool couldBecome(std::string_view bytes, std::string_view signature) {
-  return bytes.size() < signature.size() && signature.starts_with(bytes);
+  return bytes.size() < signature.size() && agreesWith(bytes, signature);
 }
 
 }  // namespace
@@ -116,7 +122,7 @@ bool Decoder::cutShort() const { return (inflater_ && inflater_->insideMember())
 Result<void> Decoder::openFile() {
   opened_ = true;
   for (const ForeignPacking& packing : kForeignPackings) {
-    if (signature_ == packing.signature) {
+    if (signature_.size() == packing.signature.size() && agreesWith(signature_, packing.signature)) {
       return fail(fmt::format("this is a {} file, and only gzip is read directly; pipe it through `{}`", packing.name,
                               packing.unpacker));
     }

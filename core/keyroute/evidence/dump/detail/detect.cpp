@@ -8,6 +8,10 @@
 #include <keyroute/base/text.hpp>
 #include <keyroute/evidence/dump/detail/cells.hpp>
 #include <keyroute/evidence/dump/detail/guess_pattern.hpp>
+#include <keyroute/evidence/dump/detail/layouts.hpp>
+#include <keyroute/evidence/dump/detail/pattern.hpp>
+#include <keyroute/evidence/dump/detail/refusal.hpp>
+#include <keyroute/evidence/dump/detail/syntaxes.hpp>
 
 namespace keyroute::dump::detail {
 namespace {
@@ -21,14 +25,12 @@ std::vector<std::string_view> headLinesOf(Head head) {
     if (!line) {
       break;
     }
-    if (!isBlank(*line) && !isToolMessage(*line)) {
+    if (!isBlank(*line) && !isToolMessage(withoutReturn(*line))) {
       lines.push_back(withoutReturn(*line));
     }
   }
   return lines;
 }
-
-bool holds(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
 /// Tells JSON from keys such as `{user}:7` and from log lines such as `[2025-10-09 08:53:20] WARN`.
 bool opensJson(std::string_view text) {
@@ -53,97 +55,156 @@ std::vector<std::string_view> jsonOpenings(std::string_view text, HeadLines top)
   return openings;
 }
 
-std::string whyJsonHasNoKeys(std::string_view text) {
-  if (holds(text, "\"brokers\"") && holds(text, "\"topics\"")) {
-    return "this is the metadata of `kcat -L`, which has no records; capture them with: " + captureCommand({});
-  }
-  return "the JSON has no \"key\" or \"partition\" field. AKHQ saves only the values of ticked rows: use its "
-         "\"Download query result\" instead. If each line is itself a key, give --format keys";
+/// Further down, the bare word `key` is more likely a key than a header.
+bool startsWithTableHeader(HeadLines top) {
+  const auto header = std::ranges::find_if(top, isTableHeader);
+  return header != top.end() && (header == top.begin() || columnNamed(*header) == Column::Other ||
+                                 (header == top.begin() + 1 && holds(top.front(), " ")));
 }
 
-/// Why text that would otherwise pass for a list of keys is none. Empty if it may be one.
-std::string whyNotKeyList(std::string_view text, HeadLines top) {
-  if (holds(text, std::string_view("\0", 1))) {
-    return "the file is binary, or UTF-16 without a byte-order mark; capture a dump with: " + captureCommand({});
-  }
-  if (std::ranges::any_of(top, [](auto line) { return holds(line, "PartitionCount:"); })) {
-    return "this is `kafka-topics --describe`, which has no records; capture them with: " + captureCommand({});
+/// `kcat -K:` and a CSV without a header both look like a list of keys.
+Findings separatorDoubts(HeadLines lines) {
+  for (const std::string_view separator : {",", ";", "|", ":", "#"}) {
+    if (!lines.empty() && std::ranges::all_of(lines, [&](auto line) { return holds(line, separator); })) {
+      return {{Severity::Note, "dump-format-guessed",
+               fmt::format("Each whole line is read as a key, although every one holds a \"{}\"", separator),
+               fmt::format("if the lines have columns, name them: --format '%k{0}%s' or --format '%p{0}%k'. "
+                           "AKHQ's CSV of ticked rows holds no keys: use \"Download query result\"",
+                           separator)}};
+    }
   }
   return {};
 }
 
-/// `kcat -K:` and a CSV without a header both look like a list of keys.
-void remarkOnSeparator(HeadLines lines, Output& output) {
-  for (const std::string_view separator : {",", ";", "|", ":"}) {
-    if (!lines.empty() && std::ranges::all_of(lines, [&](auto line) { return holds(line, separator); })) {
-      output.remark({Severity::Note, "dump-format-guessed",
-                     fmt::format("Each whole line is read as a key, although every one holds a \"{}\"", separator),
-                     fmt::format("if the lines have columns, name them: --format '%k{0}%s' or --format '%p{0}%k'. "
-                                 "AKHQ's CSV of ticked rows holds no keys: use \"Download query result\"",
-                                 separator)});
-      return;
-    }
+/// The last resort: a key a line, if the lines look like keys.
+Readings readingsOfKeyList(Head head, HeadLines lines) {
+  if (holds(head.text, std::string_view("\0", 1))) {
+    return {.refusal =
+                "the file is binary, or UTF-16 without a byte-order mark; capture a dump with: " + captureCommand({})};
   }
+  const HeadLines keys = lines.subspan(titleLinesOverKeys(lines));
+  if (std::string why = whyNotKeys(keys); !why.empty()) {
+    return {.refusal = std::move(why)};
+  }
+  const auto titleEnd = keys.size() < lines.size() ? std::count(head.text.data(), keys.front().data(), '\n') : 0;
+  Reading reading = readingOfKeys({.titleLines = static_cast<std::uint64_t>(titleEnd), .mayBeDamaged = true});
+  reading.doubts = separatorDoubts(keys);
+  return {{reading}};
 }
 
-}  // namespace
+/// Text that neither a tool's layout nor a header explains.
+Readings guessReadings(Head head, HeadLines lines) {
+  Readings readings{readingsOfSpacedHeader(lines)};
+  readings.add(readingsOfNumberedColumns(lines));
+  readings.add(readingsOfLabels(lines, head));
+  if (!readings.hasFallback()) {
+    readings.add(readingsOfKeyAndValue(lines));
+  }
+  if (!readings.hasFallback()) {
+    Readings keys = readingsOfKeyList(head, lines);
+    readings.refusal = std::move(keys.refusal);
+    readings.add(std::move(keys.all));
+  }
+  readings.add(readingsOfAnyColumns(lines));
+  return readings;
+}
 
-Result<Format> detectFormat(Head head, Output& output) {
-  const std::vector<std::string_view> lines = headLinesOf(head);
-  const HeadLines top = std::span(lines).first(std::min<std::size_t>(lines.size(), kTitleLines));
+/// A kcat format such as `Partition:%p Key:%k` starts as the console consumer's rows do.
+Readings readingsOfConsoleOrLabels(Head head, HeadLines lines) {
+  Readings console = readingsOfConsole(lines);
+  Readings labelled{readingsOfLabels(lines, head)};
+  if (labelled.hasFallback() && holds(labelled.all.front().description, "Key")) {
+    std::swap(console, labelled);
+  }
+  console.add(std::move(labelled.all));
+  return console;
+}
+
+/// From the surest sign to the weakest.
+Readings detectReadings(Head head, HeadLines lines) {
+  const HeadLines top = lines.first(std::min<std::size_t>(lines.size(), kTitleLines));
+  if (std::ranges::any_of(top, isDumpLogLine)) {
+    return {{readingOfDumpLog()}};
+  }
+  const bool isConsole = std::ranges::any_of(top, startsAsConsoleRow);
+  if (auto ofTool = isConsole ? std::vector<Reading>() : readingsOfTools(head); !ofTool.empty()) {
+    return {std::move(ofTool)};
+  }
   const std::vector<std::string_view> json = jsonOpenings(head.text, top);
   if (std::ranges::any_of(json, startsWithJsonRecord) || trim(head.text) == "[]") {
-    return Format{Syntax::Json};
+    return {readingsOfJson(head)};
   }
-  if (lines.size() == 1 && std::ranges::count(lines.front(), '\r') > 0 && json.empty()) {
-    return fail("the lines end in CR alone; save the file with LF or CRLF line ends");
+  if (lines.size() == 1 && holds(lines.front(), "\r") && json.empty()) {
+    return {.refusal = "the lines end in CR alone; save the file with LF or CRLF line ends"};
   }
-  if (std::ranges::any_of(top, startsWithConsoleLabel)) {
-    return Format{Syntax::Console};
+  const bool hasHeader = startsWithTableHeader(top);
+  std::vector<Reading> sized = isConsole ? std::vector<Reading>() : readingsWithKeyLength(lines);
+  std::string why = whyToolHasNoKeys(lines);
+  if (!sized.empty() && ((!hasHeader && why.empty()) || holds(sized.front().description, kCapturePattern))) {
+    return {std::move(sized)};
   }
-  const auto guess = guessPattern(lines);
-  // Further down, the bare word `key` is more likely a key than a header.
-  const auto header = std::ranges::find_if(top, isTableHeader);
-  const bool hasHeader = header != top.end() && (header == top.begin() || columnNamed(*header) == Column::Other ||
-                                                 (header == top.begin() + 1 && holds(top.front(), " ")));
-  if (guess && guess->certain && (!hasHeader || guess->pattern == kCapturePattern)) {
-    return Format{Syntax::Pattern, guess->pattern};
+  Readings table = hasHeader && !isConsole ? readingsOfTable(lines) : Readings{};
+  if (table.hasFallback()) {
+    return table;
+  }
+  if (!why.empty()) {
+    // Values may hold anything, so a hash can still show that this is a dump.
+    Readings dumps{isConsole ? readingsOfConsole(lines).all : std::move(sized)};
+    dumps.add(readingsOfNumberedColumns(lines));
+    return {asNeedingProof(std::move(dumps.all)), std::move(why)};
+  }
+  if (isConsole) {
+    return readingsOfConsoleOrLabels(head, lines);
   }
   if (!json.empty() && opensJson(head.text)) {
     // A first record longer than the head may name its key later on.
     const bool cutOff = !head.isWholeFile && holds(head.text.substr(0, limits::kKiB), "\"Value\"");
-    return cutOff ? Result<Format>(Format{Syntax::Json}) : fail(whyJsonHasNoKeys(head.text));
+    return cutOff ? Readings{readingsOfJson(head)} : Readings{readingsOfAnyColumns(lines), whyJsonHasNoKeys()};
   }
-  if (hasHeader) {
-    return Format{Syntax::Table};
-  }
-  if (std::string why = whyNotKeyList(guess ? "" : head.text, top); !why.empty()) {
-    return fail(std::move(why));
-  }
-  if (guess) {
-    output.remark({Severity::Note, "dump-format-guessed",
-                   fmt::format("The columns have no names, and are taken to be '{}'", guess->pattern),
-                   "if that is wrong, give the dump's own format string with --format"});
-    return Format{Syntax::Pattern, guess->pattern};
-  }
-  remarkOnSeparator(lines, output);
-  return Format{Syntax::Keys};
+  return hasHeader ? table : guessReadings(head, lines);
 }
 
-Result<std::unique_ptr<Parser>> makeParser(const Format& format, Head head, bool blankLineIsKey, Output& output) {
+Readings readingsOfFormat(const Format& format, Head head, HeadLines lines, bool blankLineIsKey) {
   switch (format.syntax) {
     case Syntax::Pattern:
-      return makePatternParser(output, format.pattern);
+      if (const auto tokens = compilePattern(format.pattern); !tokens) {
+        return {.refusal = tokens.error().message};
+      }
+      return {{readingOfPattern(format.pattern, {.looseTabs = needsHead(format) && !holds(head.text, "\t")})}};
     case Syntax::Json:
-      return makeJsonParser(output);
+      return {readingsOfJson(head)};
     case Syntax::Console:
-      return makeConsoleParser(output, headLinesOf(head));
+      return readingsOfConsole(lines);
     case Syntax::Table:
-      return makeTableParser(output, headLinesOf(head));
+      return readingsOfTable(lines);
+    case Syntax::DumpLog:
+      return {{readingOfDumpLog()}};
+    case Syntax::Tool: {
+      Readings readings{readingsOfTools(head, format.pattern),
+                        fmt::format("most rows do not read as {} prints them with their keys", format.pattern)};
+      // Without `-o yaml`, kafkactl prints plain columns.
+      readings.add(format.pattern == "kafkactl" ? readingsOfNumberedColumns(lines) : std::vector<Reading>());
+      return readings;
+    }
     case Syntax::Keys:
       break;
   }
-  return makeKeysParser(output, blankLineIsKey);
+  return {{readingOfKeys({.blankLineIsKey = blankLineIsKey})}};
+}
+
+}  // namespace
+
+bool needsHead(const std::optional<Format>& format) {
+  const bool keepsKeyBytes =
+      format && format->syntax == Syntax::Pattern && (holds(format->pattern, "%K") || holds(format->pattern, "%k{"));
+  return !keepsKeyBytes && (!format || format->syntax != Syntax::Keys);
+}
+
+Result<Reading> findReading(const std::optional<Format>& format, Head head, bool blankLineIsKey, Output& output) {
+  head = needsHead(format) ? head : Head{};
+  const std::vector<std::string_view> lines = headLinesOf(head);
+  return chooseReading(format ? readingsOfFormat(*format, head, lines, blankLineIsKey) : detectReadings(head, lines),
+                       head, output);
 }
 
 }  // namespace keyroute::dump::detail

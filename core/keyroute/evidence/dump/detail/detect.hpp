@@ -1,26 +1,19 @@
 #pragma once
 
 #include <memory>
-#include <string_view>
+#include <optional>
 
-#include <keyroute/evidence/dump/detail/parser.hpp>
+#include <keyroute/evidence/dump/detail/reading.hpp>
 #include <keyroute/evidence/dump/format.hpp>
 
 namespace keyroute::dump::detail {
 
-/// The start of a dump's text.
-struct Head {
-  std::string_view text;
-  bool isWholeFile = false;
-};
+/// False if the format leaves nothing to learn from the head, so that records can be handed on at once.
+[[nodiscard]] bool needsHead(const std::optional<Format>& format);
 
-/// Fails, saying what the file seems to be, when it holds no keys. A guess leaves a remark in `output`.
-[[nodiscard]] Result<Format> detectFormat(Head head, Output& output);
-
-/// True if the parser of this syntax learns its layout from the head.
-[[nodiscard]] constexpr bool needsHead(Syntax syntax) { return syntax == Syntax::Console || syntax == Syntax::Table; }
-
-[[nodiscard]] Result<std::unique_ptr<Parser>> makeParser(const Format& format, Head head, bool blankLineIsKey,
-                                                         Output& output);
+/// Settles how to read a file, within `format` if one is given. Fails, saying what the file seems to be, when it holds
+/// no keys. What was guessed is remarked on in `output`.
+[[nodiscard]] Result<Reading> findReading(const std::optional<Format>& format, Head head, bool blankLineIsKey,
+                                          Output& output);
 
 }  // namespace keyroute::dump::detail

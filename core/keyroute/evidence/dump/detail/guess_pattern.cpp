@@ -1,23 +1,29 @@
 #include <keyroute/evidence/dump/detail/guess_pattern.hpp>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 #include <utility>
 #include <vector>
 
 #include <keyroute/base/numbers.hpp>
+#include <keyroute/base/text.hpp>
+#include <keyroute/base/topic_name.hpp>
+#include <keyroute/evidence/dump/detail/cells.hpp>
+#include <keyroute/evidence/dump/detail/layouts.hpp>
+#include <keyroute/evidence/dump/detail/pattern.hpp>
 
 namespace keyroute::dump::detail {
 namespace {
 
-/// Below this, a number is not taken for a time in milliseconds: it would be before 1973.
-constexpr std::int64_t kEarliestGuessedTime = 100'000'000'000;
 constexpr std::size_t kMostNumberColumns = 5;
 /// A topic with more partitions is rarer than a column of numeric keys.
 constexpr std::int64_t kUsualPartitions = 1024;
-/// In a sample this short, no partition need come up twice.
+/// In a sample this short, no partition or topic need come up twice.
 constexpr std::size_t kFewLines = 24;
+/// kafkactl's. Its first column may be headers, and a time follows its key.
+constexpr char kKafkactlSeparator = '#';
 
 /// A line read as a topic, if any, then numbers, then text.
 struct NumberedLine {
@@ -28,34 +34,35 @@ struct NumberedLine {
     [[nodiscard]] bool isTime() const { return value >= kEarliestGuessedTime; }
   };
 
-  NumberedLine(std::string_view line, char between)
-      : separator(between), typed(between == '\t' ? "\\t" : std::string(1, between)) {
+  NumberedLine(std::string_view line, char between) : separator(between), typed(typedLiteral({&between, 1})) {
     for (std::size_t end = line.find(separator); end != std::string_view::npos && numbers.size() < kMostNumberColumns;
          end = line.find(separator)) {
-      const auto value = parseInteger<std::int64_t>(line.substr(0, end));
+      const std::string_view cell = line.substr(0, end);
+      const auto value = readWholeNumber(cell);
       line.remove_prefix(end + 1);
       if (value) {
         numbers.push_back({*value, line});
-      } else if (!numbers.empty() || std::exchange(hasTopic, true)) {
+      } else if (numbers.empty() && !topic) {
+        topic = cell;
+      } else {
         break;
       }
     }
   }
 
   /// The fields of the topic and the first `count` numbers. Of those that are no time, the first is the partition,
-  /// and the others are offsets before the time and sizes after it.
+  /// and the others are an offset before the time and a size after it.
   [[nodiscard]] std::string leadingFields(std::size_t count) const {
-    std::string fields = hasTopic ? "%t" + typed : "";
+    std::string fields = topic ? (separator == kKafkactlSeparator ? "%h" : "%t") + typed : "";
     for (std::size_t i = 0; i < count; ++i) {
-      const auto has = [&](std::string_view field) { return fields.find(field) != std::string::npos; };
       // The recommended capture has its time second of three, where a record without one shows -1.
-      const bool inPlaceOfTime = count == 3 && i == 1 && !numbers[2].isTime();
-      if (!has("%T") && (numbers[i].isTime() || inPlaceOfTime)) {
+      const bool inPlaceOfTime = count == 3 && i == 1 && numbers[1].value <= 0 && !numbers[2].isTime();
+      if (!holds(fields, "%T") && (numbers[i].isTime() || inPlaceOfTime)) {
         fields += "%T" + typed;
-      } else if (!has("%p")) {
+      } else if (!holds(fields, "%p")) {
         fields += "%p" + typed;
       } else {
-        fields += (has("%T") ? "%S" : "%o") + typed;
+        fields += (holds(fields, "%T") || holds(fields, "%o") ? "%S" : "%o") + typed;
       }
     }
     return fields;
@@ -80,66 +87,185 @@ struct NumberedLine {
     return {};
   }
 
-  /// The line's pattern if the key follows the numbers. Only a tab is trusted to set a topic or a value apart.
+  /// The line's pattern if the key follows the numbers. A separator that keys often hold sets nothing else apart.
   [[nodiscard]] std::string withoutKeyLength() const {
-    if (numbers.empty() || (hasTopic && separator != '\t')) {
+    const bool trusted = separator == '\t' || separator == kKafkactlSeparator;
+    if (numbers.empty() || (topic && !trusted)) {
       return {};
     }
-    const bool hasValue = separator == '\t' && numbers.back().after.find('\t') != std::string_view::npos;
-    return leadingFields(numbers.size()) + (hasValue ? "%k\\t%s\\n" : "%k\\n");
+    const std::vector<std::string_view> cells = split(numbers.back().after, separator);
+    const bool hasTime = trusted && cells.size() > 2 && looksLikeTime(cells[1]);
+    const bool hasValue = cells.size() > 1 && (trusted || opensJsonObject(cells[1]));
+    return leadingFields(numbers.size()) + "%k" + (hasTime ? typed + "%T" : "") + (hasValue ? typed + "%s\\n" : "\\n");
   }
 
   char separator;
   std::string typed;  ///< The separator as a format string spells it.
-  bool hasTopic = false;
+  std::optional<std::string_view> topic;
   std::vector<Number> numbers;
 };
 
-/// The pattern that the most lines give, if at least one line in `oneIn` does.
-std::string commonPattern(HeadLines head, char separator, std::string (NumberedLine::*patternOf)() const,
-                          std::size_t oneIn) {
-  std::map<std::string, std::size_t> votes;
-  for (const std::string_view line : head) {
-    ++votes[(NumberedLine(line, separator).*patternOf)()];
-  }
-  votes.erase("");
-  const auto most = std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; });
-  return most != votes.end() && most->second * oneIn >= head.size() ? most->first : "";
-}
+/// The first two numbers of a line that are no time.
+using NumberPair = std::array<std::int64_t, 2>;
 
-/// Partition numbers are small and come up again and again. Numeric keys are neither.
-bool firstNumbersLookLikePartitions(HeadLines head, char separator) {
-  std::set<std::int64_t> seen;
-  for (const std::string_view line : head) {
-    const auto numbers = NumberedLine(line, separator).numbers;
-    if (const auto first = std::ranges::find(numbers, false, &NumberedLine::Number::isTime); first != numbers.end()) {
-      seen.insert(first->value);
+/// The head's lines under one separator.
+class NumberedLines {
+ public:
+  NumberedLines(HeadLines head, char separator) : separator_(separator) {
+    for (const std::string_view line : head) {
+      std::vector<std::int64_t> values;
+      for (const NumberedLine::Number& number : lines_.emplace_back(line, separator).numbers) {
+        if (!number.isTime()) {
+          values.push_back(number.value);
+        }
+      }
+      if (!values.empty()) {
+        pairs_.push_back({values.front(), values[values.size() > 1 ? 1 : 0]});
+      }
     }
   }
-  const bool quarterRepeat = seen.size() * 4 <= head.size() * 3;
-  return !seen.empty() && *seen.begin() >= 0 && *seen.rbegin() < kUsualPartitions &&
-         (quarterRepeat || (separator == '\t' && head.size() <= kFewLines));
-}
+
+  /// The pattern that the most lines give, if at least one line in `oneIn` does.
+  [[nodiscard]] std::string commonPattern(std::string (NumberedLine::*patternOf)() const, std::size_t oneIn) const {
+    std::map<std::string, std::size_t> votes;
+    for (const NumberedLine& line : lines_) {
+      ++votes[(line.*patternOf)()];
+    }
+    votes.erase("");
+    const auto most = std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; });
+    return most != votes.end() && most->second * oneIn >= lines_.size() ? most->first : "";
+  }
+
+  /// True if the first number is the offset, and the second the partition. When records come partition by partition,
+  /// or in turn, each rises within the other. Then the partition changes less often, or has far fewer values.
+  [[nodiscard]] bool offsetComesFirst() const {
+    const bool fewPartitions = distinct(1) * 2 <= pairs_.size();
+    return fewPartitions && risesWithinOther(0) &&
+           (!risesWithinOther(1) || changes(1) < changes(0) || distinct(1) * 2 <= distinct(0));
+  }
+
+  /// Offsets rise within each partition, but for the few steps back where captures were joined.
+  [[nodiscard]] bool risesWithinOther(std::size_t column) const {
+    std::map<std::int64_t, std::int64_t> last;
+    std::size_t falls = 0;
+    for (const NumberPair& pair : pairs_) {
+      const auto [entry, isNew] = last.try_emplace(pair[1 - column], pair[column]);
+      falls += !isNew && pair[column] <= entry->second ? 1 : 0;
+      entry->second = pair[column];
+    }
+    return isNearlyAll(pairs_.size() - last.size() - falls, pairs_.size() - last.size());
+  }
+
+  /// Partition numbers are small and come up again and again. Numeric keys are neither.
+  [[nodiscard]] bool looksLikePartitions(std::size_t column) const {
+    const auto usual = [&](const NumberPair& pair) { return pair[column] >= 0 && pair[column] < kUsualPartitions; };
+    return !pairs_.empty() && std::ranges::all_of(pairs_, usual) && repeats(distinct(column));
+  }
+
+  /// So do topics, where keys or times in the first column do not.
+  [[nodiscard]] bool looksLikeTopics() const {
+    std::set<std::string_view> names;
+    std::size_t legal = 0;
+    for (const NumberedLine& line : lines_) {
+      names.insert(line.topic.value_or(""));
+      legal += line.topic && !kafkaNameProblem(*line.topic) ? 1 : 0;
+    }
+    return legal * 2 >= lines_.size() && repeats(names.size());
+  }
+
+ private:
+  [[nodiscard]] bool repeats(std::size_t distinctValues) const {
+    const bool quarterRepeat = distinctValues * 4 <= lines_.size() * 3;
+    return quarterRepeat || (separator_ == '\t' && lines_.size() <= kFewLines);
+  }
+
+  [[nodiscard]] std::size_t distinct(std::size_t column) const {
+    std::set<std::int64_t> seen;
+    for (const NumberPair& pair : pairs_) {
+      seen.insert(pair[column]);
+    }
+    return seen.size();
+  }
+
+  [[nodiscard]] std::size_t changes(std::size_t column) const {
+    std::size_t count = 0;
+    for (std::size_t i = 1; i < pairs_.size(); ++i) {
+      count += pairs_[i][column] != pairs_[i - 1][column] ? 1 : 0;
+    }
+    return count;
+  }
+
+  char separator_;
+  std::vector<NumberedLine> lines_;
+  std::vector<NumberPair> pairs_;
+};
+
+/// A guessed pattern, and the same with its first two numbers swapped, the likelier first.
+struct NumberOrders {
+  NumberOrders(const std::string& pattern, const NumberedLines& lines) : patterns{pattern} {
+    const std::size_t first = pattern.find("%p");
+    const std::size_t second = std::min(pattern.find("%o"), pattern.find("%S"));
+    if (second == std::string::npos || pattern == kCapturePattern) {
+      return;
+    }
+    // A column that only may be the offset is passed over, since offsets tell copies of a record apart.
+    if (pattern[second + 1] == 'o' && !lines.risesWithinOther(1)) {
+      patterns.front()[second + 1] = '*';
+    }
+    std::string& swapped = patterns.emplace_back(pattern);
+    swapped[first + 1] = lines.risesWithinOther(0) ? 'o' : '*';
+    swapped[second + 1] = 'p';
+    if (lines.offsetComesFirst()) {
+      partitionColumn = 1;
+      std::swap(patterns.front(), patterns.back());
+    }
+  }
+
+  [[nodiscard]] std::vector<Reading> readings(bool looseTabs, bool isSure) const {
+    std::vector<Reading> found;
+    for (const std::string& pattern : patterns) {
+      const std::string_view tool = pattern.find(kKafkactlSeparator) == std::string::npos ? "" : "kafkactl";
+      Reading& reading =
+          found.emplace_back(readingOfPattern(pattern, {.name = tool, .tool = tool, .looseTabs = looseTabs}));
+      reading.needsProof = found.size() > 1;
+      if (!isSure || partitionColumn > 0) {
+        reading.doubts = {guessedColumnsDoubt(pattern)};
+      }
+    }
+    return found;
+  }
+
+  std::vector<std::string> patterns;
+  std::size_t partitionColumn = 0;
+};
 
 }  // namespace
 
-std::optional<PatternGuess> guessPattern(HeadLines head) {
+std::vector<Reading> readingsWithKeyLength(HeadLines head) {
+  const Retabbed retabbed(head);
   for (const char separator : std::string_view("\t ,;|:")) {
+    const NumberedLines lines(retabbed.lines(), separator);
     // Line ends inside binary keys spoil some lines, so a tab needs only a third of the votes.
-    std::string pattern = commonPattern(head, separator, &NumberedLine::withKeyLength, separator == '\t' ? 3 : 2);
-    if (!pattern.empty()) {
-      return PatternGuess{.pattern = std::move(pattern), .certain = true};
+    const std::string pattern = lines.commonPattern(&NumberedLine::withKeyLength, separator == '\t' ? 3 : 2);
+    if (!pattern.empty() && (!holds(pattern, "%t") || lines.looksLikeTopics())) {
+      return NumberOrders(pattern, lines).readings(retabbed.changed(), true);
     }
   }
-  for (const char separator : std::string_view("\t ,;|")) {
-    std::string pattern = commonPattern(head, separator, &NumberedLine::withoutKeyLength, 2);
-    if (!pattern.empty() && firstNumbersLookLikePartitions(head, separator)) {
-      return PatternGuess{std::move(pattern)};
+  return {};
+}
+
+std::vector<Reading> readingsOfNumberedColumns(HeadLines head) {
+  const Retabbed retabbed(head);
+  for (const char separator : std::string_view("\t #,;|")) {
+    const NumberedLines lines(retabbed.lines(), separator);
+    const std::string pattern = lines.commonPattern(&NumberedLine::withoutKeyLength, 2);
+    const NumberOrders orders(pattern, lines);
+    if (holds(pattern, "%p") && lines.looksLikePartitions(orders.partitionColumn) &&
+        (!holds(pattern, "%t") || lines.looksLikeTopics())) {
+      return orders.readings(retabbed.changed(), false);
     }
   }
-  const auto withTab = std::ranges::count_if(head, [](auto line) { return line.find('\t') != std::string_view::npos; });
-  const bool nearlyAllHaveTabs = withTab * 10 > std::ssize(head) * 9;
-  return nearlyAllHaveTabs ? std::optional(PatternGuess{R"(%k\t%s\n)"}) : std::nullopt;
+  return {};
 }
 
 }  // namespace keyroute::dump::detail

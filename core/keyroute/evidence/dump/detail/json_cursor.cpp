@@ -57,6 +57,16 @@ std::optional<JsonMember> JsonCursor::next() {
   return JsonMember{name.text, value};
 }
 
+std::optional<JsonValue> JsonCursor::nextElement() {
+  JsonValue value;
+  if (state_ != State::Open || !skipSpace() || text_[position_] == ']' || (!first_ && !expect(',')) ||
+      !readValue(value)) {
+    return std::nullopt;
+  }
+  first_ = false;
+  return value;
+}
+
 bool JsonCursor::stop(State state) {
   state_ = state;
   return false;
@@ -128,7 +138,7 @@ bool JsonCursor::skipEscape(std::size_t& saved) {
 
 bool JsonCursor::readScalar(JsonValue& value) {
   const std::size_t start = position_;
-  while (position_ < text_.size() && text_[position_] != ',' && text_[position_] != '}' &&
+  while (position_ < text_.size() && text_[position_] != ',' && text_[position_] != '}' && text_[position_] != ']' &&
          !isJsonSpace(text_[position_])) {
     ++position_;
   }
@@ -155,7 +165,7 @@ bool JsonCursor::readNested(JsonValue& value) {
     const char character = text_[from];
     // A brace in the first column starts the next record, so this one was cut off. So were lines that only ever open
     // brackets, which would otherwise each be read to the end of the input.
-    if ((character == '{' && text_[from - 1] == '\n') ||
+    if ((character == '{' && from > start && text_[from - 1] == '\n') ||
         (depth > limits::kDocumentDepth && text_.substr(gap, from - gap).find('\n') != std::string_view::npos)) {
       return stop(State::Invalid);
     }
@@ -169,6 +179,44 @@ bool JsonCursor::readNested(JsonValue& value) {
   value = {text_[start] == '{' ? JsonValue::Kind::Object : JsonValue::Kind::Array,
            text_.substr(start, position_ - start), solidBytes};
   return true;
+}
+
+JsonValue memberOf(const JsonValue& object, std::string_view name) {
+  JsonCursor cursor(object.text);
+  while (const auto member = cursor.next()) {
+    if (member->name == name) {
+      return member->value;
+    }
+  }
+  return {};
+}
+
+JsonValue parseJsonValue(std::string_view text) {
+  // A cursor cannot see that a number has ended where the text does.
+  if (parseInteger<std::int64_t>(text)) {
+    return {JsonValue::Kind::Scalar, text, text.size()};
+  }
+  JsonCursor cursor(text);
+  cursor.position_ = 0;
+  JsonValue value;
+  return cursor.readValue(value) && cursor.position_ == text.size() ? value : JsonValue{};
+}
+
+std::string compactJson(const JsonValue& value) {
+  if (value.kind == JsonValue::Kind::String) {
+    return '"' + std::string(value.text) + '"';
+  }
+  std::string compact;
+  bool inString = false;
+  bool escaped = false;
+  for (const char character : value.text) {
+    if (inString || !isJsonSpace(character)) {
+      compact += character;
+    }
+    inString = inString != (character == '"' && !escaped);
+    escaped = character == '\\' && !escaped;
+  }
+  return compact;
 }
 
 std::string unescapeJson(std::string_view escaped) {

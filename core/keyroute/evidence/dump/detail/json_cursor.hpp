@@ -36,11 +36,16 @@ class JsonCursor {
   /// Nothing once the state is no longer `Open`.
   [[nodiscard]] std::optional<JsonMember> next();
 
+  /// The same for an array, whose bracket `text` starts with.
+  [[nodiscard]] std::optional<JsonValue> nextElement();
+
   [[nodiscard]] State state() const { return state_; }
   /// Bytes read so far.
   [[nodiscard]] std::size_t position() const { return position_; }
 
  private:
+  friend JsonValue parseJsonValue(std::string_view text);
+
   /// Moves to the next character that is not white space. Each of these returns false when it ends the walk.
   bool skipSpace();
   bool expect(char character);
@@ -56,6 +61,15 @@ class JsonCursor {
   bool first_ = true;
   State state_ = State::Open;
 };
+
+/// The member of an object that a cursor has read. `Missing` if there is none.
+[[nodiscard]] JsonValue memberOf(const JsonValue& object, std::string_view name);
+
+/// `text` as one value, with nothing around it. `Missing` if it is not.
+[[nodiscard]] JsonValue parseJsonValue(std::string_view text);
+
+/// A value as JSON without white space.
+[[nodiscard]] std::string compactJson(const JsonValue& value);
 
 /// The bytes of a string that a cursor has read. An unpaired surrogate becomes U+FFFD.
 [[nodiscard]] std::string unescapeJson(std::string_view escaped);

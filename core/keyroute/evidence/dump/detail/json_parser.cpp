@@ -5,8 +5,10 @@
 #include <keyroute/base/encoding.hpp>
 #include <keyroute/base/text.hpp>
 #include <keyroute/evidence/dump/detail/cells.hpp>
+#include <keyroute/evidence/dump/detail/headers.hpp>
 #include <keyroute/evidence/dump/detail/json_cursor.hpp>
-#include <keyroute/evidence/dump/detail/parser.hpp>
+#include <keyroute/evidence/dump/detail/key_damage.hpp>
+#include <keyroute/evidence/dump/detail/syntaxes.hpp>
 
 namespace keyroute::dump::detail {
 namespace {
@@ -16,15 +18,17 @@ class JsonRow {
  public:
   explicit JsonRow(JsonCursor& cursor) {
     while (const auto member = cursor.next()) {
-      values_[static_cast<std::size_t>(columnNamed(member->name))] = member->value;
+      const Column column = columnNamed(member->name);
+      values_[static_cast<std::size_t>(column)] = member->value;
+      timeName_ = column == Column::Time ? member->name : timeName_;
       if (member->name == "tstype" || member->name == "broker") {
         tool_ = kKcat;
       } else if (member->name == "partitionID") {
         tool_ = kRedpandaConsole;
-      } else if (member->name == "keySchemaId") {
+      } else if (member->name == "keySchemaId" && tool_ == kUnknown) {
         tool_ = "AKHQ JSON";
       } else if (member->name == "Partition") {
-        tool_ = "kafbat UI JSON";
+        tool_ = has(Column::Value) || hasKey() ? "kafbat UI JSON" : "kafkactl -o json";
       }
     }
   }
@@ -33,16 +37,20 @@ class JsonRow {
   [[nodiscard]] bool has(Column column) const { return (*this)[column].kind != JsonValue::Kind::Missing; }
   [[nodiscard]] bool hasKey() const { return has(Column::Key) || has(Column::KeyHex) || has(Column::KeyBase64); }
   [[nodiscard]] bool isRecord() const { return hasKey() || has(Column::Partition); }
+  [[nodiscard]] bool fromUnknownTool() const { return tool_ == kUnknown; }
   [[nodiscard]] bool fromKcat() const { return tool_ == kKcat; }
   [[nodiscard]] bool fromRedpandaConsole() const { return tool_ == kRedpandaConsole; }
   [[nodiscard]] std::string_view tool() const { return tool_; }
+  [[nodiscard]] std::string_view timeName() const { return timeName_; }
 
  private:
+  static constexpr std::string_view kUnknown = "JSON records";
   static constexpr std::string_view kKcat = "kcat -J";
   static constexpr std::string_view kRedpandaConsole = "Redpanda Console JSON";
 
   std::array<JsonValue, kColumns> values_;
-  std::string_view tool_ = "JSON records";
+  std::string_view tool_ = kUnknown;
+  std::string_view timeName_;
 };
 
 /// Redpanda Console's description of a key or a value.
@@ -71,9 +79,12 @@ struct ConsolePayload {
   bool isText = true;
 };
 
+/// What a record's `key` stands for. A REST proxy's reply has one or the other, by the format that was asked for.
+enum class JsonKeys : std::uint8_t { Text, Json, Base64 };
+
 class JsonParser final : public Parser {
  public:
-  explicit JsonParser(Output& output) : Parser(output) { output.summary().source = "JSON records"; }
+  JsonParser(Output& output, JsonKeys keys) : Parser(output), keys_(keys) { output.summary().source = "JSON records"; }
 
  private:
   /// Records are objects, with nothing but array punctuation and white space between them.
@@ -145,73 +156,89 @@ class JsonParser final : public Parser {
   }
 
   void readRow(const JsonRow& row) {
-    const JsonValue& partition = row[Column::Partition];
     if (!row.isRecord()) {
       output().broken(line(), "the object has neither a key nor a partition");
       return;
     }
     if (output().summary().records == 0) {
       output().summary().source = row.tool();
-      expectsPartition_ = partition.isSet();
     }
     Record& record = output().start(line());
-    record.partition = readPartition(partition.text);
-    if (!record.partition && (expectsPartition_ || partition.isSet())) {
-      output().broken(line(), partition.isSet() ? whyNotPartition(partition.text) : "the record has no partition");
+    if (!readPartitionOf(row[Column::Partition], record)) {
       return;
     }
-    record.topic = row[Column::Topic].kind == JsonValue::Kind::String ? textOf(row[Column::Topic]) : "";
-    record.timeMs = readTime(row[Column::Time].text);
-    record.valueBytes = valueBytesOf(row);
+    record.topic = row[Column::Topic].kind == JsonValue::Kind::String ? output().textOf(row[Column::Topic]) : "";
+    record.offset = readOffset(row[Column::Offset].text);
+    record.producerId = readOffset(row[Column::ProducerId].text);
+    output().setTime(record, row[Column::Time].text, row.timeName());
+    addJsonHeaders(row[Column::Headers], record, output());
+    readValue(row, record);
     readKey(row, record);
     output().commit(!row.hasKey());
   }
 
-  std::string_view textOf(const JsonValue& value) {
-    const bool escaped = value.kind == JsonValue::Kind::String && value.bytes != value.text.size();
-    return escaped ? output().keep(unescapeJson(value.text)) : value.text;
+  /// Either all records have a partition or none has, since one without would pass for a key's second home.
+  bool readPartitionOf(const JsonValue& partition, Record& record) {
+    const std::optional<bool> expected = output().lessons().hasPartitions;
+    record.partition = readPartition(partition.text);
+    if (!record.partition && (expected == true || partition.isSet())) {
+      output().broken(line(), partition.isSet() ? whyNotPartition(partition.text) : "the record has no partition");
+      return false;
+    }
+    if (record.partition && expected == false) {
+      record.partition.reset();
+      output().remark({Severity::Warning, "dump-no-partition",
+                       "The first records have no partition, so those of later ones are not used",
+                       "give only the records that have one", atLine(line())});
+    }
+    return true;
   }
 
-  static std::optional<std::uint32_t> valueBytesOf(const JsonRow& row) {
+  void readValue(const JsonRow& row, Record& record) const {
     const JsonValue& value = row[Column::Value];
     if (row.has(Column::ValueSize)) {
-      return readSize(row[Column::ValueSize].text);
+      setValueSize(record, row[Column::ValueSize].text);
+    } else if (row.fromRedpandaConsole() && value.kind == JsonValue::Kind::Object) {
+      const ConsolePayload payload(value);
+      record.valueBytes = payload.size;
+      record.tombstone = payload.isNull;
+    } else if (row.has(Column::Value) || (row.fromUnknownTool() && output().lessons().hasValues)) {
+      // rpk leaves a null value out, and kcat writes null for one that it failed to decode.
+      record.valueBytes = value.isSet() ? static_cast<std::uint32_t>(value.bytes) : 0;
+      record.tombstone = !value.isSet() && !row.has(Column::ValueError);
     }
-    if (row.fromRedpandaConsole() && value.kind == JsonValue::Kind::Object) {
-      return ConsolePayload(value).size;
-    }
-    if (!row.has(Column::Value)) {
-      return std::nullopt;
-    }
-    return value.isSet() ? static_cast<std::uint32_t>(value.bytes) : 0;
-  }
-
-  void setDecodedKey(Result<std::string> bytes, Record& record) {
-    record.keyLost = !bytes;
-    record.key = output().keep(std::move(bytes).value_or(""));
   }
 
   void readKey(const JsonRow& row, Record& record) {
     const JsonValue& key = row[Column::Key];
-    if (row[Column::KeyHex].isSet()) {
-      setDecodedKey(fromHex(row[Column::KeyHex].text), record);
+    if (row[Column::KeyError].isSet()) {
+      output().setDecodedKey(record, fail({}), cause::kUndecodable);
+    } else if (row[Column::KeyHex].isSet()) {
+      output().setDecodedKey(record, fromHex(row[Column::KeyHex].text), cause::kBadSpelling);
     } else if (row[Column::KeyBase64].isSet()) {
-      setDecodedKey(fromBase64(textOf(row[Column::KeyBase64])), record);
+      output().setDecodedKey(record, fromBase64(output().textOf(row[Column::KeyBase64])), cause::kBadSpelling);
     } else if (row.fromRedpandaConsole() && key.kind == JsonValue::Kind::Object) {
       readConsoleKey(ConsolePayload(key), record);
+    } else if (key.isSet() && keys_ != JsonKeys::Text) {
+      output().setDecodedKey(record, keys_ == JsonKeys::Json ? compactJson(key) : fromBase64(output().textOf(key)),
+                             cause::kBadSpelling);
     } else if (key.isSet()) {
-      const std::string_view text = textOf(key);
-      const bool decoded = key.kind > JsonValue::Kind::Scalar || row[Column::KeySchema].isSet();
-      const bool replaced = hasReplacementCharacter(text);
+      readTextKey(row, key, record);
+    }
+  }
+
+  void readTextKey(const JsonRow& row, const JsonValue& key, Record& record) {
+    const std::string_view text = output().textOf(key);
+    record.key = text;
+    if (key.kind > JsonValue::Kind::Scalar || row[Column::KeySchema].isSet()) {
+      output().loseKey(record, cause::kDecoded);
+    } else if (row.fromKcat() && hasReplacementCharacter(key.text)) {
       // kcat keeps every byte and never escapes U+FFFD, so a raw one may really be in the key.
-      const bool mayBeGenuine = replaced && row.fromKcat() && hasReplacementCharacter(key.text);
-      record.key = text;
-      record.keyLost = decoded || (replaced && !mayBeGenuine);
-      if (mayBeGenuine) {
-        output().remark({Severity::Warning, "dump-replacement-character",
-                         "Some keys hold U+FFFD. If the dump went through jq or an editor, they have lost bytes",
-                         "use the file just as kcat wrote it", atLine(line())});
-      }
+      output().remark({Severity::Warning, "dump-replacement-character",
+                       "Some keys hold U+FFFD. If the dump went through jq or an editor, they have lost bytes",
+                       "use the file just as kcat wrote it", atLine(line())});
+    } else if (!row.fromKcat() || hasReplacementCharacter(text)) {
+      output().setShownKey(record, text);
     }
   }
 
@@ -220,19 +247,20 @@ class JsonParser final : public Parser {
       return;
     }
     if (key.raw.kind == JsonValue::Kind::String && !key.raw.text.empty()) {
-      setDecodedKey(fromBase64(textOf(key.raw)), record);
+      output().setDecodedKey(record, fromBase64(output().textOf(key.raw)), cause::kBadSpelling);
     } else if (key.size == 0U) {
       record.key = "";
     } else {
-      const std::string_view text = textOf(key.shown);
-      record.key = text;
-      record.keyLost = key.shown.kind != JsonValue::Kind::String || !key.isText ||
-                       key.size.value_or(text.size()) != text.size() || hasReplacementCharacter(text);
+      const std::string_view text = output().textOf(key.shown);
+      output().setShownKey(record, text);
+      if (key.shown.kind != JsonValue::Kind::String || !key.isText || key.size.value_or(text.size()) != text.size()) {
+        output().loseKey(record, cause::kDecoded);
+      }
     }
   }
 
+  JsonKeys keys_;
   bool inArray_ = false;
-  bool expectsPartition_ = false;
   /// Set from a broken record that spans lines until the next record: how far its opening brace is indented.
   std::optional<std::size_t> brokenRecordIndent_;
 };
@@ -248,6 +276,20 @@ bool startsWithJsonRecord(std::string_view text) {
   return JsonRow(cursor).isRecord();
 }
 
-std::unique_ptr<Parser> makeJsonParser(Output& output) { return std::make_unique<JsonParser>(output); }
+std::vector<Reading> readingsOfJson(Head head) {
+  const auto readingOf = [](JsonKeys keys, std::string description) {
+    return Reading{.open = [keys](Output& output) { return std::make_unique<JsonParser>(output, keys); },
+                   .description = std::move(description),
+                   .needsProof = keys != JsonKeys::Text};
+  };
+  std::vector readings{readingOf(JsonKeys::Text, "JSON records")};
+  // kcat and Redpanda Console say what their keys are.
+  if (!holds(head.text, "\"tstype\"") && !holds(head.text, "\"partitionID\"")) {
+    readings.push_back(
+        readingOf(JsonKeys::Json, "JSON records whose keys were hashed as JSON, a string with its quotes"));
+    readings.push_back(readingOf(JsonKeys::Base64, "JSON records whose keys are in base64"));
+  }
+  return readings;
+}
 
 }  // namespace keyroute::dump::detail

@@ -3,12 +3,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <span>
 #include <string_view>
 
-#include <keyroute/base/result.hpp>
 #include <keyroute/evidence/dump/detail/output.hpp>
 
 namespace keyroute::dump::detail {
@@ -73,18 +71,5 @@ class Parser {
 
 /// A file's first lines, without line ends, blank lines or tools' messages. Parsers learn a file's layout from them.
 using HeadLines = std::span<const std::string_view>;
-
-[[nodiscard]] std::unique_ptr<Parser> makeKeysParser(Output& output, bool blankLineIsKey);
-[[nodiscard]] std::unique_ptr<Parser> makeJsonParser(Output& output);
-[[nodiscard]] std::unique_ptr<Parser> makeConsoleParser(Output& output, HeadLines head);
-[[nodiscard]] Result<std::unique_ptr<Parser>> makeTableParser(Output& output, HeadLines head);
-[[nodiscard]] Result<std::unique_ptr<Parser>> makePatternParser(Output& output, std::string_view pattern);
-
-/// Each says whether a line is what its parser starts from.
-[[nodiscard]] bool startsWithConsoleLabel(std::string_view line);
-[[nodiscard]] bool isTableHeader(std::string_view line);
-
-/// True if the first JSON object in `text`, which may stop anywhere, has a key or a partition.
-[[nodiscard]] bool startsWithJsonRecord(std::string_view text);
 
 }  // namespace keyroute::dump::detail

@@ -12,7 +12,9 @@
 #include <keyroute/base/numbers.hpp>
 #include <keyroute/base/text.hpp>
 #include <keyroute/evidence/dump/detail/cells.hpp>
-#include <keyroute/evidence/dump/detail/parser.hpp>
+#include <keyroute/evidence/dump/detail/headers.hpp>
+#include <keyroute/evidence/dump/detail/key_damage.hpp>
+#include <keyroute/evidence/dump/detail/syntaxes.hpp>
 
 namespace keyroute::dump::detail {
 namespace {
@@ -20,6 +22,8 @@ namespace {
 struct TableHeader {
   std::string line;
   std::string delimiter;
+  bool padded = false;  ///< Cells are filled with spaces to one width, as in a table that SQL or Markdown draws.
+  std::string timeName;
   std::vector<Column> columns;
   std::array<std::optional<std::size_t>, kColumns> positions;
   Column key = Column::Other;  ///< A column that spells the key's bytes beats one that shows it as text.
@@ -47,10 +51,12 @@ std::optional<TableHeader> readTableHeader(std::string_view line) {
     const std::vector<std::string_view> names = split(line, delimiter);
     for (std::string_view name : names) {
       name = trim(name);
-      const bool quoted = name.size() >= 2 && name.starts_with('"') && name.ends_with('"');
-      header.add(columnNamed(quoted ? name.substr(1, name.size() - 2) : name));
+      name = isQuoted(name) ? name.substr(1, name.size() - 2) : name;
+      header.add(columnNamed(name));
+      header.timeName = header.timeName.empty() && header.columns.back() == Column::Time ? name : header.timeName;
     }
-    if (names.size() > 1 &&
+    header.padded = delimiter == '|' && holds(line, " |");
+    if (!header.padded && names.size() > 1 &&
         std::all_of(names.begin() + 1, names.end(), [](auto name) { return name.starts_with(' '); })) {
       header.delimiter += ' ';
     }
@@ -131,7 +137,8 @@ class TableParser final : public Parser {
       : Parser(output),
         header_(std::move(header)),
         fromRedpanda_(header_.line.starts_with("timestamp,partitionID,offset,key,value")),
-        dialect_{.delimiter = header_.columns.size() > 1 ? header_.delimiter : "", .quotes = !fromRedpanda_} {
+        dialect_{.delimiter = header_.columns.size() > 1 ? header_.delimiter : "",
+                 .quotes = !fromRedpanda_ && !header_.padded} {
     const std::string_view plain = dialect_.delimiter.starts_with('\t') ? "TSV" : "CSV";
     output.summary().source = fromRedpanda_ ? "Redpanda Console CSV" : plain;
   }
@@ -144,12 +151,13 @@ class TableParser final : public Parser {
       return false;
     }
     const std::string_view row = withoutReturn(*first);
+    const bool isRule = header_.padded && row.find_first_not_of("-+|=: ") == std::string_view::npos;
     // Files joined end to end repeat the header. Under a single column, that word may as well be a key.
     if (row == header_.line && (!pastHeader_ || header_.columns.size() > 1)) {
       pastHeader_ = true;
     } else if (!pastHeader_) {
       output().reject(line(), row, "the row stands above the header");
-    } else if (!isToolMessage(row)) {
+    } else if (!isToolMessage(row) && !isRule) {
       rest = text;
       if (!takeCsvRow(rest, atEnd, dialect_, cells_)) {
         return false;
@@ -162,6 +170,9 @@ class TableParser final : public Parser {
 
   void readCells() {
     const std::size_t width = header_.columns.size();
+    for (CsvCell& cell : cells_) {
+      cell.text = header_.padded ? trim(cell.text) : cell.text;
+    }
     while (cells_.size() > width && cells_.back().text.empty()) {
       cells_.pop_back();
     }
@@ -189,7 +200,11 @@ class TableParser final : public Parser {
       return;
     }
     record.topic = trim(row.text(Column::Topic));
-    record.timeMs = readTime(row.text(Column::Time));
+    record.offset = readOffset(row.text(Column::Offset));
+    record.producerId = readOffset(row.text(Column::ProducerId));
+    output().setTime(record, row.text(Column::Time), header_.timeName);
+    record.tombstone = trim(row.text(Column::ValueSize)) == "-1";
+    readHeaders(row, record);
     record.valueBytes = row.valueBytes();
     if (!record.valueBytes && !isBlank(row.text(Column::ValueSize))) {
       output().remark({Severity::Warning, "dump-sizes-unread",
@@ -200,19 +215,38 @@ class TableParser final : public Parser {
     output().commit(!record.key && row.text(Column::KeySize) != "-1");
   }
 
-  void readKey(const TableRow& row, Record& record) {
-    const CsvCell cell = row.cell(header_.key).value_or(CsvCell{});
-    std::string_view key = cell.quoted ? output().keep(cell.unescaped()) : cell.text;
-    if (header_.key == Column::Key) {
-      // Redpanda Console writes each comma as a semicolon.
-      record.keyLost = hasReplacementCharacter(key) || (fromRedpanda_ && key.find(';') != std::string_view::npos);
-    } else if (!key.empty()) {
-      Result<std::string> bytes = header_.key == Column::KeyHex ? fromHex(trim(key)) : fromBase64(trim(key));
-      record.keyLost = !bytes;
-      key = bytes ? output().keep(std::move(*bytes)) : key;
+  std::string_view textOf(const TableRow& row, Column column) {
+    const CsvCell cell = row.cell(column).value_or(CsvCell{});
+    return cell.quoted && holds(cell.text, "\"") ? output().keep(cell.unescaped()) : cell.text;
+  }
+
+  void readHeaders(const TableRow& row, Record& record) {
+    const std::string_view text = textOf(row, Column::Headers);
+    if (text.starts_with('{') || text.starts_with('[')) {
+      addJsonHeaders(parseJsonValue(text), record, output());
+    } else {
+      addListedHeaders(text, {}, record, output());
     }
+  }
+
+  void readKey(const TableRow& row, Record& record) {
+    const std::string_view text = textOf(row, header_.key);
     const auto size = readSize(row.text(Column::KeySize));
-    record.keyLost = record.keyLost || (size ? *size != key.size() : row.keyMayBeCut());
+    if (header_.key != Column::Key && !text.empty()) {
+      output().setDecodedKey(record, header_.key == Column::KeyHex ? fromHex(trim(text)) : fromBase64(trim(text)),
+                             cause::kBadSpelling);
+    } else if (size == text.size() && !hasReplacementCharacter(text)) {
+      record.key = text;
+    } else {
+      output().setShownKey(record, text);
+    }
+    const std::string_view key = std::exchange(record.key, {}).value_or("");
+    // Redpanda Console writes each comma as a semicolon.
+    if ((fromRedpanda_ && holds(key, ";")) || (!size && row.keyMayBeCut())) {
+      output().loseKey(record, cause::kSeparator);
+    } else if (size && *size != key.size()) {
+      output().loseKey(record, cause::kWrongLength);
+    }
     if (!key.empty() || record.keyLost || (row.text(Column::KeySize) == "0" && !fromRedpanda_)) {
       record.key = key;
     }
@@ -233,16 +267,18 @@ bool isTableHeader(std::string_view line) {
                     header->columns.front() == Column::Time);
 }
 
-Result<std::unique_ptr<Parser>> makeTableParser(Output& output, HeadLines head) {
+Readings readingsOfTable(HeadLines head) {
   head = head.first(std::min<std::size_t>(head.size(), kTitleLines));
   for (const std::string_view line : head) {
     if (auto header = readTableHeader(line); header && header->hasKey()) {
-      return std::make_unique<TableParser>(output, std::move(*header));
+      return {{{.open = [found = std::move(*header)](
+                            Output& output) { return std::make_unique<TableParser>(output, found); },
+                .description = "a table"}}};
     }
   }
   const auto header = std::ranges::find_if(head, isTableHeader);
-  return fail(fmt::format("no column is named \"key\"{}",
-                          header == head.end() ? " in the first lines" : " in the header " + inQuotes(*header)));
+  return {.refusal = fmt::format("no column is named \"key\"{}",
+                                 header == head.end() ? " in the first lines" : " in the header " + inQuotes(*header))};
 }
 
 }  // namespace keyroute::dump::detail

@@ -1,0 +1,144 @@
+#include <keyroute/evidence/dump/detail/refusal.hpp>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+
+#include <fmt/format.h>
+
+#include <keyroute/base/numbers.hpp>
+#include <keyroute/base/text.hpp>
+#include <keyroute/evidence/dump/detail/cells.hpp>
+
+namespace keyroute::dump::detail {
+namespace {
+
+/// A tool's output is known by two texts on one of its first lines.
+struct OtherTool {
+  std::string_view mark;
+  std::string_view secondMark;
+  std::string_view what;
+};
+
+constexpr auto kOtherTools = std::to_array<OtherTool>({
+    {"PartitionCount:", "", "`kafka-topics --describe`, which has no records"},
+    {"Topic: ", "Leader: ", "`kafka-topics --describe`, which has no records"},
+    {"\"logDirs\"", "", "`kafka-log-dirs`, which has sizes and no records"},
+    {"\"brokers\"", "\"topics\"", "the metadata of `kcat -L`, which has no records"},
+    {"\"originating_broker\"", "", "the metadata of `kcat -L`, which has no records"},
+    {"Metadata for ", "from broker", "the metadata of `kcat -L`, which has no records"},
+    {"LOG-START-OFFSET", "HIGH-WATERMARK", "`rpk topic describe`, which has offsets and no records"},
+    {"CURRENT-OFFSET", "MEMBER-ID", "`rpk group describe`, which has offsets and no records"},
+    {"CURRENT-OFFSET", "LOG-END-OFFSET", "`kafka-consumer-groups --describe`, which has offsets and no records"},
+    {"GROUP ", "CONSUMER-ID", "`kafka-consumer-groups --describe`, which has members and no records"},
+    {"GROUP ", "ASSIGNMENT-STRATEGY", "`kafka-consumer-groups --describe`, which has a group's state and no records"},
+    {"Topic ", "] at offset ", "kcat with a format that has no %k"},
+});
+/// rpk prints a summary and the topic's settings before its table of partitions.
+constexpr std::size_t kToolLines = 80;
+constexpr std::size_t kMostTitleLines = 3;
+/// Names of people, firms and products seldom run to this many words.
+constexpr std::ptrdiff_t kProseWords = 7;
+
+/// Lines of `topic:partition:offset` that list each partition from 0 on, once. Keys such as `eu:7:12` do not.
+bool isOffsetListing(HeadLines head) {
+  std::map<std::string_view, std::set<std::uint32_t>> partitions;
+  for (const std::string_view line : head) {
+    const std::vector<std::string_view> cells = split(line, ':');
+    const auto partition = cells.size() == 3 ? parseInteger<std::uint32_t>(cells[1]) : std::nullopt;
+    if (!partition || !parseInteger<std::int64_t>(cells[2]) || !partitions[cells[0]].insert(*partition).second) {
+      return false;
+    }
+  }
+  // The head may stop inside the last topic.
+  const auto hasGaps = [](const auto& topic) { return *topic.second.rbegin() >= topic.second.size(); };
+  return head.size() > 1 && std::ranges::count_if(partitions, hasGaps) <= (partitions.size() > 1 ? 1 : 0) &&
+         partitions.size() < head.size();
+}
+
+/// Confluent's CLI sets its labels apart with spaces, and the value with a tab. The key would come before them.
+bool isConfluentWithoutKeys(std::string_view line) {
+  const std::string_view labels = line.substr(0, line.find('\t'));
+  return labels.size() < line.size() && holds(labels, " Offset:") && isDigit(labels.back()) &&
+         (labels.starts_with("Partition:") || labels.starts_with("Timestamp:"));
+}
+
+/// What the line looks like if not a key, completing "the lines look like".
+std::string_view otherLikeness(std::string_view line) {
+  const std::string_view text = trim(line);
+  const auto words = std::ranges::count(text, ' ') + 1;
+  if (text.starts_with('{') && text.ends_with('}') && !holds(text, "\t")) {
+    return {};
+  }
+  if (text.find_first_not_of("-=_*#+|{}[](),; ") == std::string_view::npos && !text.empty()) {
+    return "rules or brackets";
+  }
+  const auto numbers =
+      std::ranges::count_if(split(text, ' '), [](auto word) { return readWholeNumber(word).has_value(); });
+  if ((numbers > 1 && words > 3) || holds(text, "  ") || holds(text, "\t") || holds(text, " | ")) {
+    return "the rows of a table";
+  }
+  if ((text.starts_with('<') && text.ends_with('>') && holds(text, "/")) || line.starts_with("  ") ||
+      line.starts_with('\t') || text.starts_with("# ") || text.ends_with(" {") || holds(text, " = ")) {
+    return "markup or code";
+  }
+  if (holds(text, ": ") || holds(text, "Partition:") || holds(text, ":[") || (words > 1 && text.ends_with(':'))) {
+    return "labelled fields or a log";
+  }
+  const bool isLogLine = holds(text, " INFO ") || holds(text, " WARN ") || holds(text, " ERROR ");
+  const bool isSentence = words >= kProseWords || (words > 3 && text.find_last_of(".!?") == text.size() - 1);
+  return isLogLine || isSentence ? "prose or a log" : "";
+}
+
+bool isUnlikeAKey(std::string_view line) { return !otherLikeness(line).empty(); }
+
+}  // namespace
+
+std::string whyToolHasNoKeys(HeadLines head) {
+  const auto refusal = [](std::string_view what) {
+    return fmt::format("this is {}; capture the records with: {}", what, captureCommand({}));
+  };
+  for (const std::string_view line : head.first(std::min(head.size(), kToolLines))) {
+    for (const OtherTool& tool : kOtherTools) {
+      if (holds(line, tool.mark) && holds(line, tool.secondMark)) {
+        return refusal(tool.what);
+      }
+    }
+    if (isConfluentWithoutKeys(line)) {
+      return refusal("Confluent's CLI without --print-key");
+    }
+  }
+  return isOffsetListing(head) ? refusal("`kafka-get-offsets`, which has offsets and no records") : "";
+}
+
+std::string whyJsonHasNoKeys() {
+  return "the JSON has no \"key\" or \"partition\" field, so it is probably values alone. AKHQ saves only those of "
+         "ticked rows: use its \"Download query result\" instead. If each line is itself a key, give --format keys. "
+         "Or capture the topic with: " +
+         captureCommand({});
+}
+
+std::string whyNotKeys(HeadLines lines) {
+  const auto unlike = static_cast<std::size_t>(std::ranges::count_if(lines, isUnlikeAKey));
+  if (isNearlyAll(lines.size() - unlike, lines.size())) {
+    return {};
+  }
+  return fmt::format(
+      "this is in no format that keyroute knows, and its lines look like {} and not like keys. If each line is a key, "
+      "give --format keys; if it has fields, name them, as in --format '%p\\t%k'. Or capture the topic with: {}",
+      otherLikeness(*std::ranges::find_if(lines, isUnlikeAKey)), captureCommand({}));
+}
+
+std::size_t titleLinesOverKeys(HeadLines head) {
+  const auto isSpaced = [](std::string_view line) { return holds(trim(line), " ") || isUnlikeAKey(line); };
+  // Over many keys without a space, any line of several words is a title.
+  const bool wordsStandOut = head.size() > kTitleLines && std::ranges::none_of(head.subspan(kMostTitleLines), isSpaced);
+  const auto firstKey =
+      wordsStandOut ? std::ranges::find_if_not(head, isSpaced) : std::ranges::find_if_not(head, isUnlikeAKey);
+  const auto title = static_cast<std::size_t>(firstKey - head.begin());
+  const bool restIsClean = std::none_of(firstKey, head.end(), isUnlikeAKey);
+  return restIsClean && title <= kMostTitleLines && title * 2 < head.size() ? title : 0;
+}
+
+}  // namespace keyroute::dump::detail
