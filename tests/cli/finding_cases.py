@@ -81,6 +81,16 @@ def imports(*contents, flags=()):
     return ["import", *files, *flags], files
 
 
+def strimzi(spec="{partitions: 1}", api="kafka.strimzi.io/v1", cluster="main"):
+    metadata = f"{{name: {cluster}, labels: {{strimzi.io/cluster: {cluster}}}}}"
+    return f"---\napiVersion: {api}\nkind: KafkaTopic\nmetadata: {metadata}\nspec: {spec}\n"
+
+
+def planned(**values):
+    resources = [{"type": "kafka_topic", "values": values}]
+    return {"format_version": "1.2", "planned_values": {"root_module": {"resources": resources}}}
+
+
 def bare(inside="", default="logs"):
     return f"<topicMapping><defaultTopic>{default}</defaultTopic>{inside}</topicMapping>"
 
@@ -286,6 +296,11 @@ INPUTS = {
     ),
     "input-unused": ("#scalableTopicMaxSegments=8", "scalableTopicMaxSegments=8"),
     "topic-unavailable": (kcat(error="Broker: Unknown topic or partition", partitions=[]), kcat()),
+    "yaml-syntax": (strimzi("{partitions: 1"), strimzi()),
+    "partitions-unknown": (strimzi("{}"), strimzi()),
+    "name-unknown": (planned(partitions=1), planned(name="orders", partitions=1)),
+    "resource-unread": (strimzi(api="aiven.io/v1alpha1"), strimzi()),
+    "several-clusters": (strimzi() + strimzi(cluster="other"), strimzi() + strimzi()),
     "internal-topic": (described(50, "__consumer_offsets"), described(1, "_schemas")),
     "layout-widened": tuple("".join(described(1, f"t{n}") for n in range(count)) for count in (4097, 4096)),
     "broker-key-repeated": tuple(f"scalableTopicMaxSegments=8\nscalableTopicMaxSegments={n}\n" for n in (9, 8)),
