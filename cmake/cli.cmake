@@ -3,4 +3,4 @@
 add_executable(keyroute)
 keyroute_sources(keyroute cli native)
 target_link_libraries(keyroute PRIVATE keyroute::core)
-keyroute_link(keyroute cli11 fmt httplib rdkafka utf8proc)
+keyroute_link(keyroute cli11 curl fmt httplib rdkafka utf8proc)

@@ -59,6 +59,11 @@ function(keyroute_define_rdkafka)
   target_link_libraries(keyroute-rdkafka INTERFACE ${CMAKE_DL_LIBS})
 endfunction()
 
+function(keyroute_define_curl)
+  keyroute_header_library(curl include)
+  target_link_libraries(keyroute-curl INTERFACE ${CMAKE_DL_LIBS})
+endfunction()
+
 function(keyroute_define_doctest)
   keyroute_header_library(doctest .)
   target_compile_definitions(keyroute-doctest INTERFACE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)

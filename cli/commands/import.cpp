@@ -13,6 +13,7 @@
 #include "cli/support/cluster_options.hpp"
 #include "cli/support/command.hpp"
 #include "cli/support/options.hpp"
+#include "cli/support/pulsar_admin.hpp"
 #include "cli/support/terminal.hpp"
 #include "native/files.hpp"
 
@@ -31,6 +32,7 @@ struct ImportOptions {
   bool json = false;
   bool github = false;
   importer::Options core;
+  PulsarAdmin pulsar;
 };
 
 /// Each choice is `NAME`, for every input, or `FILE=NAME`, which wins for that one.
@@ -119,7 +121,17 @@ Exit runImport(const ImportOptions& options) {
   const std::unique_ptr<native::KafkaClient> kafka = options.kafka.isGiven() ? options.kafka.makeClient() : nullptr;
   std::vector<importer::Input> inputs;
   inputs.reserve(options.files.size());
+  Findings gaps;
   for (const std::string& file : options.files) {
+    if (isUrl(file)) {
+      auto cluster = options.pulsar.read(file, targetFor(file, options.namespaces, options),
+                                         targetFor(file, options.topics, options));
+      std::ranges::move(cluster.inputs, std::back_inserter(inputs));
+      for (std::string& gap : cluster.gaps) {
+        gaps.push_back({Severity::Warning, "input-unused", std::move(gap), "", {}});
+      }
+      continue;
+    }
     inputs.push_back({native::inputName(file), native::readWhole(file), targetFor(file, options.namespaces, options),
                       targetFor(file, options.topics, options)});
   }
@@ -131,6 +143,7 @@ Exit runImport(const ImportOptions& options) {
   if (kafka) {
     imported.inputs.push_back({kafka->connection().brokers, {}, kafka->remarks()});
   }
+  imported.inputs.push_back({"the admin URL", {}, std::move(gaps)});
   printImportFindings(imported, options);
   if (!imported.routingFile) {
     if (!options.json) {
@@ -152,7 +165,8 @@ Action defineImport(CLI::App& app) {
   };
   app.add_option("FILE", options->files,
                  "Logback XML, the output of kafka-topics --describe or kcat -L -J, Strimzi's KafkaTopic YAML, "
-                 "terraform show -json, Pulsar's broker.conf or admin JSON, and at most one routing file to add to");
+                 "terraform show -json, Pulsar's broker.conf, admin JSON or admin URL, and at most one routing file "
+                 "to add to");
   options->kafka.addTo(app);
   addList("-D,--set", options->settings, "NAME=VALUE", "A Logback variable or a Spring setting");
   addList("--properties", options->propertyFiles, "FILE", "The same from a Java properties file");
@@ -168,6 +182,7 @@ Action defineImport(CLI::App& app) {
       ->type_name("PATH");
   app.add_flag("--json", options->json, "Print the findings, on standard error, as JSON");
   app.add_flag("--github", options->github, "Print them as GitHub Actions annotations")->excludes("--json");
+  options->pulsar.addTo(app);
   return [options] { return runImport(*options); };
 }
 

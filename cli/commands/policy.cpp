@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <keyroute/autoscale/enforce.hpp>
+#include <keyroute/autoscale/findings.hpp>
 #include <keyroute/autoscale/snapshot_json.hpp>
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/json/write.hpp>
@@ -11,6 +12,7 @@
 #include <keyroute/routing/policy/resolve.hpp>
 
 #include "cli/commands/policy_edit.hpp"
+#include "cli/commands/policy_survey.hpp"
 #include "cli/support/command.hpp"
 #include "cli/support/options.hpp"
 #include "cli/support/terminal.hpp"
@@ -35,7 +37,7 @@ void printLayers(const config::RoutingFile& file, const config::Topic& topic, co
                           std::pair(Layer::Topic, &topic.settings)};
   std::vector<Line> rows{
       {{"field", Style::Dim}, {"value", Style::Dim}, {"set by", Style::Dim}, {"overrides", Style::Dim}}};
-  for (const policy::FieldInfo& info : policy::allFields()) {
+  for (const policy::FieldInfo& info : policy::fieldsOf(file.broker.rules)) {
     const Layered<policy::Value>& winner = resolution[info.field];
     const bool builtIn = winner.source == Layer::BuiltIn;
     std::string losers = builtIn ? "" : "built-in " + policy::formatValue(info.builtIn);
@@ -51,6 +53,22 @@ void printLayers(const config::RoutingFile& file, const config::Topic& topic, co
                     {losers, Style::Dim}});
   }
   printTable(rows, "lr");
+}
+
+void printFieldsLeftOut(const config::RoutingFile& file, const config::Topic& topic,
+                        const policy::Resolution& resolution) {
+  if (file.broker.rules == policy::Rules::Pulsar5) {
+    return;
+  }
+  for (const policy::FieldInfo& info : policy::fieldsOf(policy::Rules::Pulsar5)) {
+    if (policy::isLater(info.field) && resolution[info.field].source != Layer::BuiltIn) {
+      printParagraph({autoscale::needsPulsar5(info.name) + ".", Style::Caution}, 2);
+    }
+  }
+  if (file.broker.rulesAssumed && topic.segments) {
+    printLine();
+    printParagraph({fmt::format("Pulsar 5.0 has two more fields. {}.", policy::kNameTheRules), Style::Dim});
+  }
 }
 
 std::string policyVerdict(const config::Topic& topic, const policy::Resolution& resolution) {
@@ -70,17 +88,13 @@ Exit showPolicy(const PolicyOptions& options) {
   const config::Topic& topic = *orFail(file.requireTopic(options.topic), native::inputName(options.file));
   const policy::Resolution resolution = file.policyOf(topic);
   if (options.json) {
-    printJson(policy::toJson(resolution));
+    printJson(policy::toJson(resolution, file.broker.rules));
   } else {
     printParagraph({policyVerdict(topic, resolution), resolution.valid() ? Style::Bold : Style::Bad});
     printViolations(resolution, Stream::Out);
     printLine();
     printLayers(file, topic, resolution);
-    for (const config::Settings* settings : {&file.defaults, &file.namespaceOf(topic).settings, &topic.settings}) {
-      for (const auto& [name, value] : settings->autoScale.later()) {
-        printLine({{fmt::format("  {} {} is kept, but not modelled", name, value), Style::Caution}});
-      }
-    }
+    printFieldsLeftOut(file, topic, resolution);
   }
   return resolution.valid() ? Exit::Fine : Exit::Fault;
 }
@@ -97,17 +111,22 @@ Exit decidePolicy(const PolicyOptions& options) {
     throw Failure(failure, name, situation.error());
   }
   const autoscale::Decision decision = autoscale::evaluate(situation->policy, situation->snapshot);
+  const std::string note = autoscale::rulesNote(*situation);
   if (options.json) {
     Json out = autoscale::toJson(decision);
     if (options.explain) {
       out["held"] = autoscale::holdsToJson(decision);
       out["explanation"] = autoscale::explain(decision);
+      out["rulesNote"] = note.empty() ? Json() : Json(note);
     }
     printJson(out);
   } else {
     printParagraph(autoscale::explain(decision));
   }
   printViolations(situation->policy, options.json ? Stream::Err : Stream::Out);
+  if (!note.empty()) {
+    printLine({{note + ".", Style::Caution}}, options.json ? Stream::Err : Stream::Out);
+  }
   return situation->policy.valid() ? Exit::Fine : Exit::Fault;
 }
 
@@ -152,8 +171,8 @@ Exit enforcePolicy(const PolicyOptions& options) {
   const config::Topic& topic = *orFail(file.requireTopic(options.topic), native::inputName(options.file));
   orFail(segments::requireScalable(topic), native::inputName(options.file));
   const auto now = std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
-  const auto plan = autoscale::planEnforce(state.graphOf(topic), file.policyOf(topic), now.time_since_epoch().count(),
-                                           file.layout.partition().maximum);
+  const auto plan = autoscale::planEnforce(state.graphOf(topic, file.broker), file.policyOf(topic),
+                                           now.time_since_epoch().count(), file.layout.partition().maximum);
   if (!plan) {
     throw Failure("refused: " + plan.error().message, Exit::Fault);
   }
@@ -179,6 +198,9 @@ Action definePolicy(CLI::App& app) {
   CLI::App* const show =
       app.add_subcommand("show", "Show a topic's effective policy, and the layer that set each field");
   Action edit = definePolicyEdits(app);
+  CLI::App* const survey =
+      app.add_subcommand("survey", "Show the layers of many topics, and the namespace changes that would break them");
+  Action runSurvey = definePolicySurvey(*survey);
   CLI::App* const decide = app.add_subcommand("decide", "Say what one evaluation would do, and why");
   decide->add_option("SNAPSHOT", options->file, "JSON with a policy, segments and their load")->required();
   decide->add_flag("--explain", options->explain, "With --json, also say what held each pass back");
@@ -191,7 +213,10 @@ Action definePolicy(CLI::App& app) {
     subcommand->add_option("TOPIC", options->topic, "A short or full topic name")->required();
     addJsonFlag(*subcommand, options->json);
   }
-  return [options, show, decide, enforce, edit = std::move(edit)] {
+  return [options, show, decide, enforce, survey, edit = std::move(edit), runSurvey = std::move(runSurvey)] {
+    if (survey->parsed()) {
+      return runSurvey();
+    }
     if (show->parsed()) {
       return showPolicy(*options);
     }

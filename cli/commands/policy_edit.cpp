@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include <keyroute/autoscale/policyedit/edit.hpp>
+#include <keyroute/autoscale/findings.hpp>
 #include <keyroute/base/json/write.hpp>
 #include <keyroute/base/numbers.hpp>
 
@@ -52,17 +52,6 @@ void printOverride(const std::optional<policy::Override>& stored, const PolicyEd
   printTable(rows, "lr");
 }
 
-void printInvalidated(const std::vector<policyedit::Invalidated>& invalidated) {
-  constexpr std::size_t kListed = 50;
-  for (const auto& item : std::span(invalidated).first(std::min(invalidated.size(), kListed))) {
-    printLine({"  ", {policyedit::describe(item.scope), Style::Bold}, ": ", item.message}, Stream::Err);
-    printLine({"    ", item.detail}, Stream::Err);
-  }
-  if (invalidated.size() > kListed) {
-    printLine({fmt::format("  and {} more", withCommas(invalidated.size() - kListed))}, Stream::Err);
-  }
-}
-
 /// Says why, if the change may not be made.
 bool refuseChange(const policyedit::Change& change, const PolicyEditOptions& options, bool setting) {
   const bool invalid = setting && !change.resolution.valid();
@@ -75,7 +64,7 @@ bool refuseChange(const policyedit::Change& change, const PolicyEditOptions& opt
   } else {
     warn(fmt::format("refused: this would invalidate {}, and turn auto split/merge off there",
                      counted(change.invalidated.size(), "policy", "policies")));
-    printInvalidated(change.invalidated);
+    printInvalidated(change.invalidated, Stream::Err);
   }
   printLine({options.file, " is unchanged.", invalid ? "" : " Add --force to make the change anyway."}, Stream::Err);
   if (options.json) {
@@ -111,12 +100,13 @@ Exit changeOverride(const PolicyEditOptions& options, bool setting) {
   if (!change.invalidated.empty()) {
     warn(fmt::format("this invalidates {}, and turns auto split/merge off there",
                      counted(change.invalidated.size(), "policy", "policies")));
-    printInvalidated(change.invalidated);
+    printInvalidated(change.invalidated, Stream::Err);
   }
   if (const config::Topic* const topic = options.topic ? file.findTopic(*options.topic) : nullptr;
       setting && topic != nullptr && !topic->segments) {
     warn("the topic has no \"segments\", so its policy has no effect until it is scalable");
   }
+  warnOfIdleFields(file, assignments);
   const std::string_view outcome = options.dryRun ? "Not saved. The new" : "Saved. The";
   printOverride(change.stored, options, change.changesFile ? outcome : "Nothing to change. The");
   if (change.repairedTopics > 0 && !options.json) {
@@ -139,6 +129,25 @@ void printViolations(const policy::Resolution& resolution, Stream stream) {
   for (const policy::Violation& violation : resolution.violations) {
     printLine({"  ", violation.message()}, stream);
     printLine({"    ", resolution.explain(violation)}, stream);
+  }
+}
+
+void printInvalidated(const std::vector<policyedit::Invalidated>& invalidated, Stream stream) {
+  constexpr std::size_t kListed = 50;
+  for (const auto& item : std::span(invalidated).first(std::min(invalidated.size(), kListed))) {
+    printLine({"  ", {policyedit::describe(item.scope), Style::Bold}, ": ", item.message}, stream);
+    printLine({"    ", item.detail}, stream);
+  }
+  if (invalidated.size() > kListed) {
+    printLine({fmt::format("  and {} more", withCommas(invalidated.size() - kListed))}, stream);
+  }
+}
+
+void warnOfIdleFields(const config::RoutingFile& file, std::span<const policyedit::Assignment> assignments) {
+  for (const policyedit::Assignment& assignment : assignments) {
+    if (assignment.value && policy::isLater(assignment.field) && file.broker.rules != policy::Rules::Pulsar5) {
+      warn(autoscale::needsPulsar5(policy::infoOf(assignment.field).name));
+    }
   }
 }
 

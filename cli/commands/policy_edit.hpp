@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include <keyroute/routing/policy/resolve.hpp>
+#include <keyroute/autoscale/policyedit/edit.hpp>
 
 #include "cli/support/command.hpp"
 #include "cli/support/terminal.hpp"
@@ -14,6 +14,10 @@ namespace keyroute::cli {
 
 /// Each broken rule in Pulsar's words, then its fields, their values and their layers.
 void printViolations(const policy::Resolution& resolution, Stream stream);
+void printInvalidated(const std::vector<policyedit::Invalidated>& invalidated, Stream stream);
+
+/// Warns of each field that is given a value but has no effect under the file's rules.
+void warnOfIdleFields(const config::RoutingFile& file, std::span<const policyedit::Assignment> assignments);
 
 /// The path, unless it stands for standard input.
 [[nodiscard]] std::string requireWritablePath(const std::string& path);

@@ -10,6 +10,7 @@
 #include <keyroute/base/json/write.hpp>
 #include <keyroute/base/numbers.hpp>
 
+#include "cli/commands/policy_edit.hpp"
 #include "cli/report/simulate_report.hpp"
 #include "cli/support/command.hpp"
 #include "cli/support/dump_input.hpp"
@@ -22,6 +23,7 @@ namespace keyroute::cli {
 namespace {
 
 constexpr std::array<std::string_view, 2> kValueKindNames{"rate", "counter"};
+constexpr std::array<std::string_view, 2> kSubscriptionNames{"stream", "checkpoint"};
 
 struct SimulateOptions {
   std::string file;
@@ -46,6 +48,8 @@ struct SimulateOptions {
 
   simulate::Traffic traffic;
   std::vector<std::string> consumers;
+  std::optional<std::size_t> subscription;
+  std::optional<std::size_t> rules;
   std::optional<std::string> retention;
   std::optional<std::uint32_t> segments;
   std::vector<std::string> settings;
@@ -85,6 +89,13 @@ SimulatedPolicy policyToSimulate(const config::RoutingFile& file, const std::str
   scenario.policy = orFail(policyedit::assignFields(file, {Layer::Topic, topic.fullName}, assignments)).resolution;
   scenario.graph = options.segments ? segments::Graph(*options.segments) : openState(options.file).graphOf(topic);
   scenario.consumers = consumerSteps(options.consumers);
+  scenario.consumersShareBuckets = kSubscriptionNames[options.subscription.value_or(0)] == "stream";
+  if (options.rules) {
+    scenario.settings.broker.rules = static_cast<policy::Rules>(*options.rules);
+    scenario.settings.broker.rulesAssumed = false;
+  } else {
+    warnOfIdleFields(file, assignments);
+  }
   scenario.maxSamples = options.samples;
   if (options.retention) {
     scenario.settings.retentionMs = orFail(parseDuration(*options.retention), "--retention");
@@ -160,8 +171,12 @@ Json simulationsToJson(const simulate::Workload& workload, std::span<const Simul
   out["comparison"] =
       runs.size() > 1 ? Json(simulate::compare(runs.front().simulation, runs.back().simulation)) : Json();
   for (const SimulatedPolicy& run : runs) {
-    Json entry{{"label", run.label}, {"policy", policy::toJson(run.scenario.policy)}};
+    Json entry{{"label", run.label},
+               {"policy", policy::toJson(run.scenario.policy, run.scenario.settings.broker.rules)}};
     entry.update(simulate::toJson(run.simulation));
+    if (!run.simulation.rulesNote.empty()) {
+      out["notes"].push_back(run.simulation.rulesNote);
+    }
     out["runs"].push_back(std::move(entry));
   }
   return out;
@@ -250,6 +265,9 @@ Action defineSimulate(CLI::App& app) {
   app.add_option("--consumers", options->consumers,
                  "The largest subscription's size: COUNT, or TIME=COUNT from then on")
       ->allow_extra_args(false);
+  addNamedChoice(app, "--subscription", options->subscription, kSubscriptionNames,
+                 "Its kind (default stream); a checkpoint group's members cannot share a segment");
+  addNamedChoice(app, "--rules", options->rules, policy::kRulesNames, "Try these rules instead of the file's");
   app.add_option("--retention", options->retention,
                  "Prune sealed segments after this long, such as 0 or 7d (default never)");
   app.add_option("--segments", options->segments, "Start from this many new segments, not the live layout")

@@ -64,10 +64,17 @@ void printCourse(std::span<const SimulatedPolicy> runs) {
 }
 
 void printSimulatedTotals(std::span<const SimulatedPolicy> runs) {
+  const policy::Rules firstRules = runs.front().scenario.settings.broker.rules;
+  const policy::Rules secondRules = runs.back().scenario.settings.broker.rules;
+  const policy::Rules latestRules = std::max(firstRules, secondRules);
   std::vector<Line> rows;
   if (runs.size() > 1) {
     rows.push_back({"", {"first", Style::Dim}, {"second", Style::Dim}});
-    for (const policy::FieldInfo& info : policy::allFields()) {
+    if (firstRules != secondRules) {
+      rows.push_back(
+          {{policy::kRulesMember, Style::Accent}, policy::rulesName(firstRules), policy::rulesName(secondRules)});
+    }
+    for (const policy::FieldInfo& info : policy::fieldsOf(latestRules)) {
       const policy::Value& first = runs.front().scenario.policy[info.field].value;
       const policy::Value& second = runs.back().scenario.policy[info.field].value;
       if (first != second) {
@@ -83,6 +90,9 @@ void printSimulatedTotals(std::span<const SimulatedPolicy> runs) {
   };
   addRow("splits", [](const Totals& totals) { return withCommas(totals.splits); });
   addRow("merges", [](const Totals& totals) { return withCommas(totals.merges); });
+  if (latestRules == policy::Rules::Pulsar5) {
+    addRow("rebucketings", [](const Totals& totals) { return withCommas(totals.rebuckets); });
+  }
   addRow("segments at the end", [](const Totals& totals) { return withCommas(totals.finalSegments); });
   addRow("segment-hours", [](const Totals& totals) { return fmt::format("{:.1f}", totals.segmentHours); });
   addRow("time over threshold", [](const Totals& totals) { return formatDuration(totals.overThresholdMs); });
@@ -92,7 +102,7 @@ void printSimulatedTotals(std::span<const SimulatedPolicy> runs) {
 
 void printDecisions(const simulate::Workload& workload, const simulate::Simulation& simulation, std::size_t limit,
                     bool everyDecision) {
-  const std::size_t actions = simulation.totals.splits + simulation.totals.merges;
+  const std::size_t actions = simulation.totals.actions();
   std::vector<Line> rows{{{"time", Style::Dim}, {"segments", Style::Dim}, {"decision", Style::Dim}}};
   for (const simulate::Event& event : simulation.events) {
     // In a run without any action, why not is the whole story.
@@ -135,6 +145,11 @@ void printSimulations(const simulate::Workload& workload, std::span<const Simula
   printParagraph(
       {comparing ? simulate::compare(runs.front().simulation, runs.back().simulation) : runs.front().simulation.finding,
        Style::Bold});
+  for (const SimulatedPolicy& run : runs) {
+    if (!run.simulation.rulesNote.empty()) {
+      printParagraph({(comparing ? run.label + ": " : "") + run.simulation.rulesNote + ".", Style::Caution});
+    }
+  }
   printParagraph(fmt::format("The load is {}.", workload.description));
   for (const std::string& note : workload.notes) {
     printParagraph({note + ".", Style::Dim});

@@ -84,7 +84,10 @@ void decideSnapshot(Workspace& workspace, Document::Source source) {
     return;
   }
   const autoscale::Decision decision = autoscale::evaluate(situation->policy, situation->snapshot);
-  workspace.notify({Tone::Neutral, "The decision on " + source.name, {sentence(autoscale::explain(decision))}});
+  const std::string note = autoscale::rulesNote(*situation);
+  workspace.notify({Tone::Neutral,
+                    "The decision on " + source.name,
+                    {sentence(autoscale::explain(decision) + (note.empty() ? "" : ". " + note))}});
   workspace.view = "autoscale";
 }
 

@@ -97,6 +97,7 @@ void drawTotals(const Runs& runs) {
       [](const Totals& totals) { return fmt::format("{} to {}", totals.fewestSegments, totals.mostSegments); });
   row("Splits", [](const Totals& totals) { return withCommas(totals.splits); });
   row("Merges", [](const Totals& totals) { return withCommas(totals.merges); });
+  row("Rebucketings", [](const Totals& totals) { return withCommas(totals.rebuckets); });
   row("Over threshold", [](const Totals& totals) { return formatDuration(totals.overThresholdMs); });
   row("Segment-hours", [](const Totals& totals) { return fmt::format("{:.1f}", totals.segmentHours); });
 }
@@ -113,6 +114,9 @@ void drawTraps(const Runs& runs) {
     for (const simulate::Trap& trap : runs.second->traps) {
       remark(Tone::Caution, "The second policy: " + sentence(trap.message), sentence(trap.fix));
     }
+  }
+  if (!runs.first.rulesNote.empty()) {
+    remark(Tone::Caution, sentence(runs.first.rulesNote));
   }
   for (const std::string& note : runs.notes) {
     remark(Tone::Neutral, sentence(note));

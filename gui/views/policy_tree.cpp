@@ -114,7 +114,7 @@ void PolicyTree::drawRow(const Document& document, Row row, std::string& selecte
     troubled = marks.invalidTopics[row.index];
     own = &topic.settings.autoScale;
   }
-  const std::string count = own->settings().empty() ? "" : std::to_string(own->settings().size());
+  const std::string count = own->empty() ? "" : std::to_string(own->allSettings().size());
   shown.detail = count;
   shown.selected = name == selected;
   if (troubled) {

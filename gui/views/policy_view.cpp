@@ -31,12 +31,12 @@ Ink inkOfLayer(Layer layer) {
 }
 
 /// Each split threshold above its merge threshold, which is how they must be compared, and then the rest.
-std::vector<Field> fieldsInReadingOrder() {
+std::vector<Field> fieldsInReadingOrder(policy::Rules rules) {
   std::vector<Field> fields;
   for (std::size_t metric = 0; metric < policy::kMetricCount; ++metric) {
     fields.insert(fields.end(), {policy::splitThreshold(metric), policy::mergeThreshold(metric)});
   }
-  for (const policy::FieldInfo& info : policy::allFields()) {
+  for (const policy::FieldInfo& info : policy::fieldsOf(rules)) {
     if (std::ranges::find(fields, info.field) == fields.end()) {
       fields.push_back(info.field);
     }
@@ -146,7 +146,7 @@ void drawFields(Workspace& workspace, const PolicyLayers& layers, const policy::
                  {layers.topic != nullptr ? "Topic" : ""},
                  {"Effective", roomy ? 1.35F : 0.9F, Align::Right}},
                 3);
-    for (const Field field : fieldsInReadingOrder()) {
+    for (const Field field : fieldsInReadingOrder(layers.file->broker.rules)) {
       const policy::FieldInfo& info = policy::infoOf(field);
       const bool violated = isViolated(resolution, field);
       table.cell();
@@ -246,7 +246,8 @@ class PolicyView final : public View {
     }
     std::vector<std::string> parts;
     for (const Layer layer : {Layer::Topic, Layer::Namespace, Layer::Defaults, Layer::BuiltIn}) {
-      if (const auto count = std::ranges::count(resolution.fields, layer, &Layered<policy::Value>::source); count > 0) {
+      const auto setHere = [&](const policy::FieldInfo& info) { return resolution[info.field].source == layer; };
+      if (const auto count = std::ranges::count_if(policy::fieldsOf(layers.file->broker.rules), setHere); count > 0) {
         parts.push_back(fmt::format("{} from {}",
                                     parts.empty() ? counted(std::uint64_t(count), "field") : std::to_string(count),
                                     describeLayer(layer)));

@@ -117,7 +117,7 @@ const simulate::Event* drawDecisions(const Lane& lane, const Simulation& simulat
   float nearestDistance = 5;
   std::array<float, 2> lastDrawn{-FLT_MAX, -FLT_MAX};
   for (const simulate::Event& event : simulation.events) {
-    if (!event.acted()) {
+    if (!event.acted() || event.evaluation.decision.action == autoscale::Action::Rebucket) {
       continue;
     }
     const bool split = event.evaluation.decision.action == autoscale::Action::Split;

@@ -1,5 +1,6 @@
 """Every tool that a command may need, how to tell that it is there, and how to get it."""
 
+import ctypes.util
 import importlib.util
 import os
 import platform
@@ -126,6 +127,7 @@ TOOLS = {
     "java": Tool(install=select_java),
     "kafka-python": Tool(install=from_pip("kafka-python")),
     "kcat": from_apt("kcat"),
+    "libcurl": Tool(lambda: ctypes.util.find_library("curl") is not None, apt="libcurl4"),
     "librdkafka": Tool(has_library("librdkafka-dev", "rdkafka"), apt="librdkafka-dev"),
     "maven": Tool(has("mvn"), apt="maven"),
     "node": Tool(

@@ -66,6 +66,11 @@ def metadata(boundary=32767, first=0, gap=0):
     return {"epoch": 0, "nextSegmentId": first + 2, "segments": {str(s["segmentId"]): s for s in both}}
 
 
+def stats(**policy):
+    only = {"name": "segment://shop/prod/clicks/0000-ffff-0", "state": "ACTIVE", "entryBuckets": 4}
+    return {"autoScale": {"policy": policy}, "layout": {"epoch": 0, "segments": {"0": only}}}
+
+
 def check(content, state=None):
     """A case is its arguments, and the files that they name."""
     files = {"f.json": content} | ({"f.state.json": {"version": 1, "topics": state}} if state else {})
@@ -316,5 +321,7 @@ CASES = {
     "state-conflict": tuple(check(orders(SCALABLE, layout={"maxPartitions": most}), LIVE) for most in (8, 9)),
     "inputs-conflict": (imports(described(2), kcat()), imports(described(1), kcat())),
     "second-routing-file": (imports(file(), file()), imports(file(), kcat())),
+    "layer-assumed": (imports(stats(minSegments=2)), imports(stats(minSegments=1))),
+    "rules-chosen": (imports(file(), stats()), imports(file(autoScaleRules="pulsar-5.0"), stats())),
     "target-assumed": (imports(metadata()), imports(metadata(), flags=["--topic", "shop/prod/clicks"])),
 }

@@ -27,7 +27,7 @@ def storefront(repo, tmp_path):
 
 def test_show_gives_each_field_with_its_layer(keyroute):
     shown = json.loads(keyroute("policy", "show", "examples/shop.json", "clicks", "--json").stdout)
-    assert (shown["valid"], shown["violations"], len(shown["effective"])) == (True, [], 15)
+    assert (shown["valid"], shown["violations"], len(shown["effective"])) == (True, [], 17)
     fields = ("maxSegments", "mergeWindowSeconds", "minSegments")
     assert [shown["effective"][field] for field in fields] == [128, 600, 1]
     assert [shown["sources"][field] for field in fields] == ["topic", "namespace", "defaults"]
@@ -91,6 +91,18 @@ def test_decide_prints_pulsars_decision(keyroute, repo):
         case = json.loads(line)
         decision = case.pop("decision")
         assert json.loads(keyroute("policy", "decide", "-", "--json", stdin=json.dumps(case)).stdout) == decision
+
+
+def test_decide_says_when_the_rules_that_it_assumed_matter(keyroute):
+    def decide(**members):
+        snapshot = {"segments": [{"id": 0, "start": 0, "end": 65535}], **members}
+        done = keyroute("policy", "decide", "-", "--json", stdin=json.dumps(snapshot))
+        return json.loads(done.stdout)["action"], '"rules": "pulsar-5.0"' in done.stderr
+
+    assert decide(consumers=6) == ("split", True)
+    assert decide(consumers=1) == ("none", False)
+    assert decide(consumers=6, rules="pip-483") == ("split", False)
+    assert decide(consumers=6, rules="pulsar-5.0") == ("rebucket", False)
 
 
 def test_enforce_changes_routing_only_when_applied_and_outlasts_a_deploy(keyroute, repo, storefront, tmp_path):

@@ -37,7 +37,15 @@ def test_markers_keys_and_explicit_partitions(keyroute):
     assert routes(keyroute, SHOP, "--topic", "orders")[0]["partition"] is None
     (scalable,) = routes(keyroute, SHOP, "--topic", "clicks", "--key", "hello", "--explain")
     assert (scalable["partition"], scalable["segment"]) == (None, 0)
-    assert [step["stage"] for step in scalable["steps"]] == ["topic", "key", "hash", "segment", "group id", "shard"]
+    assert [step["stage"] for step in scalable["steps"]] == [
+        "topic",
+        "key",
+        "hash",
+        "segment",
+        "bucket",
+        "group id",
+        "shard",
+    ]
 
 
 def test_the_state_file_is_found_behind_a_link(keyroute, repo, tmp_path):

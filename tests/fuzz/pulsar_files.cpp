@@ -11,8 +11,9 @@ namespace {
 
 using namespace keyroute;
 
-void exercise(const segments::Metadata& metadata) {
-  autoscale::Controller controller(metadata.graph, {.retentionMs = 100'000}, 0);
+void control(const segments::Graph& graph, policy::Rules rules) {
+  autoscale::Controller controller(graph, {.broker = {.rules = rules}, .retentionMs = 100'000}, 0);
+  controller.setConsumers(rules == policy::Rules::Pulsar5 ? 9 : 0, 0);
   for (std::int64_t nowMs = 0; nowMs < 20 * kMinuteMs; nowMs += 2 * kMinuteMs) {
     controller.reportAll(std::vector<autoscale::Rates>(8, {nowMs == 0 ? 1e6 : 0}), nowMs);
     controller.poll(nowMs + kMinuteMs, [] { return policy::resolve({}); });
@@ -20,6 +21,11 @@ void exercise(const segments::Metadata& metadata) {
   if (!routing::tilesHashSpace(controller.graph().active())) {
     std::abort();
   }
+}
+
+void exercise(const segments::Metadata& metadata) {
+  control(metadata.graph, policy::Rules::Pip483);
+  control(metadata.graph, policy::Rules::Pulsar5);
   segments::State state;
   state.topics["a/b/t"] = {metadata.graph, metadata.properties};
   const auto reread = segments::loadState(segments::formatState(state));
@@ -42,11 +48,13 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   }
   if (const auto document = json::Document::parse(bytes)) {
     static_cast<void>(autoscale::looksLikeAdminJson(document->root()));
+    static_cast<void>(autoscale::readRuntimeConfiguration(document->root()));
     if (const auto read = autoscale::readAdminJson(document->root()); read.metadata) {
       exercise(*read.metadata);
     }
     if (const auto situation = autoscale::readSituation(document->root())) {
       static_cast<void>(explain(evaluate(situation->policy, situation->snapshot)));
+      static_cast<void>(rulesNote(*situation));
     }
   }
   return 0;

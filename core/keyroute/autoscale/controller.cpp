@@ -29,6 +29,7 @@ Controller::Controller(segments::Graph graph, ControllerSettings settings, std::
       tracked_(graph_.active().size()),
       nowMs_(nowMs),
       nextPruneMs_(after(nowMs, kPruneIntervalMs)) {
+  graph_.adoptBuckets(settings_.broker);
   measureDepths();
   restoreCooldowns();
   scheduleFirstTick();
@@ -74,7 +75,7 @@ std::optional<Evaluation> Controller::poll(std::int64_t nowMs, const PolicySourc
   if (!resolution.valid()) {
     evaluation.policyProblem = resolution.explain(resolution.violations.front());
   } else if (evaluation.decision.action != Action::None) {
-    carryOut(evaluation, resolution.policy().splitCooldownSeconds);
+    carryOut(evaluation, resolution.policy());
   }
   return evaluation;
 }
@@ -106,6 +107,16 @@ segments::Created Controller::merge(SegmentId first, SegmentId second, std::int6
   return created;
 }
 
+segments::Created Controller::rebucket(SegmentId id, std::int64_t entryBuckets, std::int64_t nowMs) {
+  advanceTo(nowMs);
+  auto created = graph_.rebucket(id, entryBuckets, nowMs, settings_.idLimit);
+  if (created) {
+    trackedAt(created->front().start)->writtenAtMs.reset();
+    lastRebucketMs_ = nowMs;
+  }
+  return created;
+}
+
 void Controller::adopt(segments::Graph graph, std::int64_t nowMs) {
   advanceTo(nowMs);
   std::vector<Tracked> tracked;
@@ -114,6 +125,7 @@ void Controller::adopt(segments::Graph graph, std::int64_t nowMs) {
     tracked.push_back(position && graph_.active()[*position] == range ? tracked_[*position] : Tracked{});
   }
   graph_ = std::move(graph);
+  graph_.adoptBuckets(settings_.broker);
   tracked_ = std::move(tracked);
   measureDepths();
   restoreCooldowns();
@@ -123,6 +135,7 @@ void Controller::configure(const ControllerSettings& settings, std::int64_t nowM
   advanceTo(nowMs);
   const bool newInterval = settings.broker.tickMs != settings_.broker.tickMs;
   settings_ = settings;
+  graph_.adoptBuckets(settings_.broker);
   if (newInterval) {
     scheduleFirstTick();
   }
@@ -132,7 +145,13 @@ Snapshot Controller::snapshot() const {
   const auto since = [this](std::optional<std::int64_t> thenMs) {
     return thenMs ? std::optional(nowMs_ - *thenMs) : std::nullopt;
   };
-  Snapshot snapshot{.consumers = consumers_, .msSinceSplit = since(lastSplitMs_), .msSinceMerge = since(lastMergeMs_)};
+  Snapshot snapshot{.consumers = consumers_,
+                    .msSinceSplit = since(lastSplitMs_),
+                    .msSinceMerge = since(lastMergeMs_),
+                    .rules = settings_.broker.rules,
+                    .consumersShareBuckets = consumersShareBuckets_,
+                    .maxEntryBuckets = settings_.broker.maxEntryBuckets,
+                    .msSinceRebucket = since(lastRebucketMs_)};
   snapshot.segments.resize(tracked_.size());
   for (std::size_t index = 0; index < tracked_.size(); ++index) {
     const Tracked& tracked = tracked_[index];
@@ -159,6 +178,7 @@ void Controller::advanceTo(std::int64_t nowMs) {
     std::ranges::for_each(followUpsMs_, shift);
     shiftIfSet(lastSplitMs_);
     shiftIfSet(lastMergeMs_);
+    shiftIfSet(lastRebucketMs_);
     std::ranges::for_each(tracked_, shiftIfSet, &Tracked::writtenAtMs);
   }
   nowMs_ = nowMs;
@@ -189,7 +209,11 @@ void Controller::measureDepths() {
 void Controller::restoreCooldowns() {
   for (const auto& [id, segment] : graph_.all()) {
     if (!segment.parentIds.empty() && segment.createdAtMs >= 0) {
-      std::optional<std::int64_t>& lastMs = segment.fromMerge() ? lastMergeMs_ : lastSplitMs_;
+      const segments::Segment* parent = graph_.find(segment.parentIds.front());
+      const bool sameRange =
+          parent != nullptr && parent->range.start == segment.range.start && parent->range.end == segment.range.end;
+      std::optional<std::int64_t>& ofOneParent = sameRange ? lastRebucketMs_ : lastSplitMs_;
+      std::optional<std::int64_t>& lastMs = segment.fromMerge() ? lastMergeMs_ : ofOneParent;
       lastMs = std::max(lastMs, std::optional(std::min(segment.createdAtMs, nowMs_)));
     }
   }
@@ -233,20 +257,43 @@ std::optional<Trigger> Controller::takeTrigger() {
   return trigger;
 }
 
-void Controller::carryOut(Evaluation& evaluation, std::int64_t splitCooldownSeconds) {
-  Decision& decision = evaluation.decision;
-  const bool splitting = decision.action == Action::Split;
-  Pass& pass = splitting ? decision.split : decision.merge;
-  auto created = splitting ? split(pass.segments[0], nowMs_) : merge(pass.segments[0], pass.segments[1], nowMs_);
-  if (!created) {
-    decision.action = Action::None;
-    pass.hold = created.error().kind == segments::Refusal::Kind::IdLimit ? Hold::IdLimit : Hold::SingleValue;
-    pass.limit = static_cast<std::int64_t>(settings_.idLimit);
-    return;
+segments::Created Controller::rebucketAll(const Decision& decision) {
+  if (graph_.nextSegmentId() + decision.rebucketed.size() > settings_.idLimit) {
+    return tl::unexpected(segments::Refusal{segments::Refusal::Kind::IdLimit});
   }
-  evaluation.created = std::move(*created);
-  if (splitting) {
-    followUpsMs_.push_back(after(after(nowMs_, toMs(splitCooldownSeconds)), 1));
+  // Pulsar goes by id, which decides the successors' ids.
+  std::vector<SegmentId> ids = decision.rebucketed;
+  std::ranges::sort(ids);
+  std::vector<segments::Range> successors;
+  for (const SegmentId id : ids) {
+    if (const auto created = rebucket(id, decision.entryBuckets, nowMs_)) {
+      successors.push_back(created->front());
+    }
+  }
+  std::ranges::sort(successors, {}, &segments::Range::start);
+  return successors;
+}
+
+void Controller::carryOut(Evaluation& evaluation, const policy::Policy& policy) {
+  Decision& decision = evaluation.decision;
+  const auto conclude = [&](Pass& pass, segments::Created created, std::optional<std::int64_t> followUpSeconds) {
+    if (!created) {
+      decision.action = Action::None;
+      pass.hold = created.error().kind == segments::Refusal::Kind::IdLimit ? Hold::IdLimit : Hold::SingleValue;
+      pass.limit = static_cast<std::int64_t>(settings_.idLimit);
+      return;
+    }
+    evaluation.created = std::move(*created);
+    if (followUpSeconds) {
+      followUpsMs_.push_back(after(after(nowMs_, toMs(*followUpSeconds)), 1));
+    }
+  };
+  if (decision.action == Action::Split) {
+    conclude(decision.split, split(decision.split.segments[0], nowMs_), policy.splitCooldownSeconds);
+  } else if (decision.action == Action::Rebucket) {
+    conclude(decision.rebucket, rebucketAll(decision), policy.rebucketCooldownSeconds);
+  } else {
+    conclude(decision.merge, merge(decision.merge.segments[0], decision.merge.segments[1], nowMs_), std::nullopt);
   }
 }
 

@@ -43,8 +43,8 @@ struct Evaluation {
 /// Asked once at every evaluation, before it acts, so that a change of policy needs no restart.
 using PolicySource = std::function<policy::Resolution()>;
 
-/// Splits and merges one topic. The caller is the clock: every call says what time it is. If that time steps back,
-/// cooldowns and ages carry on from where they stood. A plain value: to make a change durable before it shows,
+/// Splits, merges and rebuckets one topic. The caller is the clock: every call says what time it is. If that time steps
+/// back, cooldowns and ages carry on from where they stood. A plain value: to make a change durable before it shows,
 /// work on a copy.
 class Controller {
  public:
@@ -58,6 +58,8 @@ class Controller {
   void reportAll(std::span<const Rates> rates, std::int64_t nowMs);
   /// The size of the largest stream or checkpoint subscription. A rise makes an evaluation due; a fall does not.
   void setConsumers(std::uint32_t consumers, std::int64_t nowMs);
+  /// Whether those consumers can share a segment by its entry buckets. Until told otherwise, they can.
+  void setConsumersShareBuckets(bool share) { consumersShareBuckets_ = share; }
 
   /// When `poll` next has work, or `kNever`.
   [[nodiscard]] std::int64_t nextDueMs() const;
@@ -68,6 +70,7 @@ class Controller {
   /// By hand: these ignore the policy, but restart the matching cooldown.
   segments::Created split(SegmentId id, std::int64_t nowMs);
   segments::Created merge(SegmentId first, SegmentId second, std::int64_t nowMs);
+  segments::Created rebucket(SegmentId id, std::int64_t entryBuckets, std::int64_t nowMs);
   /// Takes over a graph that another writer changed. Segments that are still active keep their load records.
   void adopt(segments::Graph graph, std::int64_t nowMs);
   /// For a routing file that was reloaded. A new tick interval starts now.
@@ -94,12 +97,14 @@ class Controller {
   void scheduleFirstTick();
   void pruneIfDue();
   std::optional<Trigger> takeTrigger();
-  void carryOut(Evaluation& evaluation, std::int64_t splitCooldownSeconds);
+  segments::Created rebucketAll(const Decision& decision);
+  void carryOut(Evaluation& evaluation, const policy::Policy& policy);
 
   segments::Graph graph_;
   ControllerSettings settings_;
   std::vector<Tracked> tracked_;
   std::uint32_t consumers_ = 0;
+  bool consumersShareBuckets_ = true;
   bool consumerJoined_ = false;
   std::int64_t nowMs_;
   std::int64_t nextTickMs_ = kNever;
@@ -107,6 +112,7 @@ class Controller {
   std::vector<std::int64_t> followUpsMs_;
   std::optional<std::int64_t> lastSplitMs_;
   std::optional<std::int64_t> lastMergeMs_;
+  std::optional<std::int64_t> lastRebucketMs_;
 };
 
 }  // namespace keyroute::autoscale

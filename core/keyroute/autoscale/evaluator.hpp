@@ -28,36 +28,49 @@ struct Snapshot {
   std::uint32_t consumers = 0;               ///< Of the largest stream or checkpoint subscription.
   std::optional<std::int64_t> msSinceSplit;  ///< Unset for never.
   std::optional<std::int64_t> msSinceMerge;
+  policy::Rules rules = policy::Rules::Pip483;
+  // The rest, and each range's `entryBuckets`, count under Pulsar 5.0 only.
+  bool consumersShareBuckets =
+      true;  ///< A stream subscription's consumers do. A checkpoint group's need a segment each.
+  std::uint32_t maxEntryBuckets = partition::kDefaultMaxEntryBuckets;
+  std::optional<std::int64_t> msSinceRebucket;
 };
 
-enum class Action : std::uint8_t { None, Split, Merge };
+/// Gives each segment whose entry buckets are not known those of a new topic with as many segments.
+void assumeBuckets(Snapshot& snapshot, const policy::BrokerSettings& broker);
 
-enum class Reason : std::uint8_t { None, ConsumerCount, Hot, Cold };
+enum class Action : std::uint8_t { None, Split, Merge, Rebucket };
 
-/// What kept a split or a merge from happening. `None` means that the load called for none.
+/// The last two say why surplus consumers get buckets and not a split.
+enum class Reason : std::uint8_t { None, ConsumerCount, Hot, Cold, AtMaxSegments, BelowSplitRateFloor };
+
+/// What kept an action from happening. `None` means that the load called for none.
 enum class Hold : std::uint8_t {
   None,
   Disabled,
   InvalidPolicy,
   MaxSegments,
   SplitCooldown,
-  SingleValue,  ///< The chosen segment covers one hash value. Pulsar tries to split it, and fails.
+  SingleValue,  ///< The chosen segment covers one hash value. The evaluation ends there.
   IdLimit,      ///< A new id would reach the layout's `maxPartitions`.
   MinSegments,
   MergeCooldown,
   MergeWindow,
   MergeDepth,
   NoLoadRecord,
+  MaxEntryBuckets,  ///< Consumers need more buckets than a rebucketed or merged segment may have.
+  RebucketCooldown,
+  SplitRateFloor,  ///< Consumers need segments, but none is as busy as `splitVsRebucketMinMsgRateInThreshold`.
 };
 
-/// What one of the two passes would like to do, and what stands in its way.
+/// What one pass would like to do, and what stands in its way.
 struct Pass {
   Reason reason = Reason::None;  ///< `None` if it has no candidate.
   Hold hold = Hold::None;
   std::array<SegmentId, 2> segments{};  ///< One to split, or two to merge with the lower hash range first.
   std::size_t metric = 0;               ///< For `Hot`.
   double value = 0;                     ///< The hot rate, the consumers, or the cold pair's messages in.
-  double bound = 0;                     ///< The split threshold, or the segment count that the consumers exceed.
+  double bound = 0;                     ///< The split threshold, or the segments or buckets that the consumers exceed.
   std::int64_t observed = 0;            ///< For a hold: the count, the depth or the milliseconds so far.
   std::int64_t limit = 0;               ///< For a hold: the policy's value, in the policy's unit.
 };
@@ -66,10 +79,15 @@ struct Decision {
   Action action = Action::None;
   Pass split;
   Pass merge;  ///< Not run when a split was chosen.
+  policy::Rules rules = policy::Rules::Pip483;
+  Pass rebucket;                      ///< Runs first, under Pulsar 5.0.
+  std::vector<SegmentId> rebucketed;  ///< In hash order.
+  std::uint32_t entryBuckets = 0;     ///< What each of those is to have.
+  Hold blocked = Hold::None;          ///< The hold that Pulsar 5.0 reports for no action. It reports no wait.
 
   /// What the action applies to. Empty for none.
   [[nodiscard]] std::span<const SegmentId> segments() const;
-  /// Pulsar's name for it: `consumer-count`, a metric or `cold`. Empty for no action.
+  /// Pulsar's name for it, such as `consumer-count`, a metric or `cold`. For no action, that of `blocked`, or empty.
   [[nodiscard]] std::string_view reason() const;
 };
 
@@ -87,9 +105,13 @@ struct Decision {
 /// What was done and why, or why nothing was. One sentence without a full stop.
 [[nodiscard]] std::string explain(const Decision& decision);
 
-/// `{"action","segments","reason"}`.
+/// For an input that names no rules: what Pulsar 5.0 would answer, if that differs. Else empty.
+[[nodiscard]] std::string pulsar5Difference(const policy::Resolution& resolution, Snapshot snapshot,
+                                            const policy::BrokerSettings& broker);
+
+/// `{"action","segments","reason"}`, with `entryBuckets` for a rebucketing.
 [[nodiscard]] Json toJson(const Decision& decision);
-/// `{"split","merge"}`: each a hold's name, or null.
+/// `{"split","merge"}`, and `rebucket` under Pulsar 5.0: each a hold's name, or null.
 [[nodiscard]] Json holdsToJson(const Decision& decision);
 
 }  // namespace keyroute::autoscale

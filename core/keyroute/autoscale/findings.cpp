@@ -54,10 +54,11 @@ class PolicyAudit {
     reportLater(root["defaults"], file_.defaults.autoScale);
     if (const json::Node broker = root[policy::kBrokerSection]; broker.isObject()) {
       for (const json::Node member : broker) {
-        if (!policy::isModelledBrokerKey(member.name())) {
+        if (!policy::isModelledBrokerKey(member.name(), file_.broker.rules)) {
           reportNotModelled(member);
         }
       }
+      checkMaxBuckets(broker[policy::kMaxBucketsKey]);
     }
     Findings findings = findings_.take();
     std::ranges::move(repaired_.take(), std::back_inserter(findings));
@@ -66,7 +67,7 @@ class PolicyAudit {
 
  private:
   void auditNamespace(const config::Namespace& space, const policy::Resolution& defaults) {
-    const bool overrides = !space.settings.autoScale.settings().empty();
+    const bool overrides = !space.settings.autoScale.empty();
     const policy::Resolution inherited =
         overrides ? policy::resolve(file_.defaults.autoScale, space.settings.autoScale) : defaults;
     const std::size_t invalidBefore = invalidTopics_;
@@ -84,7 +85,7 @@ class PolicyAudit {
   void auditTopic(std::size_t index, const policy::Resolution& inherited, Heirs& heirs) {
     const config::Topic& topic = file_.topics[index];
     std::optional<policy::Resolution> own;
-    if (!topic.settings.autoScale.settings().empty()) {
+    if (!topic.settings.autoScale.empty()) {
       own = file_.policyOf(topic);
     }
     const policy::Resolution& resolution = own ? *own : inherited;
@@ -151,7 +152,21 @@ class PolicyAudit {
     }
   }
 
+  /// Under Pulsar 5.0's rules such a file does not load.
+  void checkMaxBuckets(json::Node node) {
+    if (const auto most = node.integer(); most && (*most < 1 || *most > partition::kBucketHashes)) {
+      findings_.add(Severity::Error, "policy-invalid",
+                    fmt::format("a broker refuses every policy. Invalid auto split/merge configuration: "
+                                "maxEntryBucketsPerSegment must be in [1, {}]",
+                                partition::kBucketHashes),
+                    fmt::format("change {}", policy::kMaxBucketsKey), node.place());
+    }
+  }
+
   void reportLater(json::Node owner, const policy::Override& layer) {
+    if (file_.broker.rules == policy::Rules::Pulsar5) {
+      return;
+    }
     for (const policy::Override::LaterSetting& setting : layer.later()) {
       reportNotModelled(owner["autoScale"][setting.name]);
     }
@@ -160,6 +175,10 @@ class PolicyAudit {
   void reportNotModelled(json::Node member) {
     if (Finding* finding = findings_.open(Severity::Note, "policy-not-modelled")) {
       *finding = notModelled(member.name(), member.namePlace());
+      if (policy::findField(member.name(), policy::Rules::Pulsar5) != nullptr ||
+          policy::isModelledBrokerKey(member.name(), policy::Rules::Pulsar5)) {
+        finding->message = needsPulsar5(member.name());
+      }
     }
   }
 
@@ -172,6 +191,11 @@ class PolicyAudit {
 };
 
 }  // namespace
+
+std::string needsPulsar5(std::string_view name) {
+  return fmt::format("{} has no effect under the pip-483 rules; Pulsar 5.0's apply with the line {}", inQuotes(name),
+                     policy::kPulsar5Line);
+}
 
 Finding notModelled(std::string_view name, Place place) {
   return {Severity::Note, "policy-not-modelled",

@@ -8,12 +8,15 @@ namespace keyroute::autoscale {
 /// What `check` says about a file's policies:
 /// - `policy-invalid`: a stored combination breaks an invariant. An error, unless every topic below it repairs it.
 /// - `segments-out-of-bounds`: a warning for a live or initial count outside the policy's bounds.
-/// - `policy-not-modelled`: a note for each setting of a later Pulsar.
+/// - `policy-not-modelled`: a note for each setting that has no effect under the file's rules.
 /// - `state-unused`: a note for a live layout whose topic is gone or is not scalable.
 [[nodiscard]] Findings policyFindings(const config::RoutingFile& file, const routing::LiveSegments& live = {});
 
 /// The same with the live segments that a table routes by, so without `state-unused`.
 [[nodiscard]] Findings policyFindings(const routing::Table& table);
+
+/// Says that a setting has no effect without Pulsar 5.0's rules, and how to choose those.
+[[nodiscard]] std::string needsPulsar5(std::string_view name);
 
 /// The note `policy-not-modelled` for a setting.
 [[nodiscard]] Finding notModelled(std::string_view name, Place place);

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <keyroute/autoscale/findings.hpp>
+#include <keyroute/autoscale/segments/stats.hpp>
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/limits.hpp>
 #include <keyroute/base/numbers.hpp>
@@ -70,10 +71,12 @@ void takeModelledSetting(BrokerConf& conf, const PropertyLine& entry) {
   const std::string value = harmlessValue(entry).value_or("\"\"");
   const auto section = json::Document::parse(fmt::format("{{{}:{}}}", json::quote(entry.name), value));
   json::Reader reader;
-  static_cast<void>(policy::readBrokerSettings(reader, section ? section->root() : json::Node()));
+  static_cast<void>(
+      policy::readBrokerSettings(reader, section ? section->root() : json::Node(), policy::Rules::Pulsar5));
   if (reader.failed()) {
-    refuseConfValue(conf, entry,
-                    entry.name.ends_with("Seconds") ? "a usable number of seconds" : "a share of 0 or more");
+    const std::string_view pace =
+        entry.name.ends_with("Seconds") ? "a usable number of seconds" : "a share of 0 or more";
+    refuseConfValue(conf, entry, policy::isModelledBrokerKey(entry.name) ? pace : "a usable number of buckets");
   } else {
     conf.brokerSettings.push_back({entry.name, value});
   }
@@ -82,62 +85,61 @@ void takeModelledSetting(BrokerConf& conf, const PropertyLine& entry) {
 void keepUnmodelledSetting(BrokerConf& conf, const PropertyLine& entry) {
   const auto value = harmlessValue(entry);
   Finding note = notModelled(entry.name, {.line = entry.line});
-  const auto later = std::ranges::find_if(policy::kLaterFields, [&](std::string_view name) {
-    return equalsIgnoringCase(std::string_view(entry.name).substr(policy::kBrokerKeyPrefix.size()), name);
-  });
-  if (later != policy::kLaterFields.end() && value && parseNumber(*value)) {
-    conf.defaults.keepLater({std::string(*later), *value});
-  } else {
-    conf.brokerSettings.push_back({entry.name, value.value_or(json::quote(kSecretPlaceholder))});
-    note.fix = value ? "" : "its value is text, which might be a credential, so a placeholder stands for it";
-  }
+  conf.brokerSettings.push_back({entry.name, value.value_or(json::quote(kSecretPlaceholder))});
+  note.fix = value ? "" : "its value is text, which might be a credential, so a placeholder stands for it";
   conf.findings.push_back(std::move(note));
 }
 
-void takeConfEntry(BrokerConf& conf, const PropertyLine& entry) {
-  const auto fields = policy::allFields();
+/// False for a key that has no bearing on auto split/merge.
+bool takeKnownEntry(BrokerConf& conf, const PropertyLine& entry) {
+  const auto fields = policy::fieldsOf(policy::Rules::Pulsar5);
   if (const auto field = std::ranges::find(fields, entry.name, &policy::FieldInfo::brokerKey); field != fields.end()) {
     takePolicyField(conf, entry, *field);
-  } else if (policy::isModelledBrokerKey(entry.name)) {
+    conf.fromPulsar5 = conf.fromPulsar5 || policy::isLater(field->field);
+    return true;
+  }
+  if (policy::isModelledBrokerKey(entry.name, policy::Rules::Pulsar5)) {
     takeModelledSetting(conf, entry);
-  } else {
-    keepUnmodelledSetting(conf, entry);
+    conf.fromPulsar5 = conf.fromPulsar5 || !policy::isModelledBrokerKey(entry.name);
+    return true;
   }
+  return false;
 }
 
-void noteLaterMetadata(json::Node root, Findings& findings) {
-  if (root["deleted"].boolean() == true) {
-    findings.push_back({Severity::Warning, "policy-not-modelled",
-                        "this topic is marked as deleted, which keyroute does not model", "",
-                        root["deleted"].namePlace()});
-  }
-  for (const json::Node segment : root["segments"]) {
-    if (const json::Node buckets = segment["entryBucketSplits"]; buckets.isSet()) {
-      findings.push_back(notModelled(buckets.name(), buckets.namePlace()));
-      return;
-    }
-  }
-}
-
-bool isLaterField(std::string_view name) {
-  return std::ranges::find(policy::kLaterFields, name) != policy::kLaterFields.end();
-}
+bool isPolicyField(json::Node member) { return policy::findField(member.name(), policy::Rules::Pulsar5) != nullptr; }
 
 void noteOverrideFields(json::Node layer, Findings& findings) {
   for (const json::Node member : layer) {
-    if (!member.isSet() || policy::findField(member.name()) != nullptr || findings.size() > limits::kLoadProblems) {
-      continue;
+    if (member.isSet() && !isPolicyField(member) && findings.size() <= limits::kLoadProblems) {
+      findings.push_back(
+          {Severity::Warning, "unknown-field",
+           fmt::format("{} is no policy field that keyroute knows, and is left out", inQuotes(member.name())),
+           policy::suggestField(member.name()), member.namePlace()});
     }
-    findings.push_back(isLaterField(member.name())
-                           ? notModelled(member.name(), member.namePlace())
-                           : Finding{Severity::Warning, "unknown-field",
-                                     fmt::format("{} is no policy field that keyroute knows, and is left out",
-                                                 inQuotes(member.name())),
-                                     policy::suggestField(member.name()), member.namePlace()});
   }
 }
 
+constexpr std::string_view kNamespaceOverride = "scalableTopicAutoScalePolicy";
+
 bool isTopicMetadata(json::Node root) { return root["nextSegmentId"].exists(); }
+bool isTopicStats(json::Node root) { return root["layout"]["segments"].exists(); }
+bool isNamespacePolicies(json::Node root) {
+  return root[kNamespaceOverride].exists() || root["auth_policies"].exists() || root["replication_clusters"].exists();
+}
+
+bool hasKnownBuckets(const segments::Graph& graph) {
+  return std::ranges::any_of(graph.active(), [](const segments::Range& range) { return range.entryBuckets > 0; });
+}
+
+void readTopicStats(json::Reader& reader, json::Node root, AdminJson& result) {
+  if (auto layout = segments::readStatsLayout(reader, root["layout"])) {
+    result.topicName = std::move(layout->topicName);
+    result.metadata = {.graph = std::move(layout->graph)};
+  }
+  if (const json::Node shown = root["autoScale"]["policy"]; shown.isSet()) {
+    result.effectivePolicy = policy::readOverride(reader, shown, policy::UnknownFields::Ignore);
+  }
+}
 
 }  // namespace
 
@@ -173,34 +175,65 @@ BrokerConf readBrokerConf(std::string_view text) {
         addConfFinding(conf, entry, Severity::Warning, "broker-key-repeated",
                        fmt::format("{} is set again on line {}, which wins", inQuotes(entry.name), last.line));
       }
-    } else if (!entry.value.empty()) {
-      takeConfEntry(conf, entry);
+    } else if (!entry.value.empty() && !takeKnownEntry(conf, entry)) {
+      keepUnmodelledSetting(conf, entry);
     }
+  }
+  return conf;
+}
+
+bool looksLikeRuntimeConfiguration(json::Node root) {
+  return root.isObject() && std::any_of(root.begin(), root.end(), [](json::Node member) {
+           return member.name().starts_with(policy::kBrokerKeyPrefix) && member.name() != kNamespaceOverride;
+         });
+}
+
+BrokerConf readRuntimeConfiguration(json::Node root) {
+  std::map<std::string_view, json::Node> settings;  // By name, since a broker lists them in no order.
+  for (const json::Node member : root) {
+    if (member.isSet() && member.name().starts_with(policy::kBrokerKeyPrefix)) {
+      settings[member.name()] = member;
+    }
+  }
+  BrokerConf conf;
+  for (const auto& [name, node] : settings) {
+    takeKnownEntry(conf, {std::string(name), std::string(node.string().value_or(node.source())), node.place().line});
   }
   return conf;
 }
 
 bool looksLikeAdminJson(json::Node root) {
   return root.isObject() && !root["version"].exists() &&
-         (isTopicMetadata(root) || std::any_of(root.begin(), root.end(), [](json::Node member) {
-            return policy::findField(member.name()) != nullptr || isLaterField(member.name());
-          }));
+         (isTopicMetadata(root) || isTopicStats(root) || isNamespacePolicies(root) ||
+          looksLikeRuntimeConfiguration(root) || std::any_of(root.begin(), root.end(), isPolicyField));
 }
 
 AdminJson readAdminJson(json::Node root) {
   AdminJson result;
   json::Reader reader;
-  json::Node layer = root;
+  json::Node layer;
   if (isTopicMetadata(root)) {
     layer = root["autoScalePolicy"];
     result.metadata = segments::readMetadata(reader, root);
     result.autoScale = result.metadata ? result.metadata->autoScalePolicy : std::nullopt;
-  } else if (root.isSet()) {
-    result.autoScale = policy::readOverride(reader, root, policy::UnknownFields::Ignore);
+  } else if (isTopicStats(root)) {
+    layer = root["autoScale"]["policy"];
+    readTopicStats(reader, root, result);
+  } else {
+    result.isNamespace = isNamespacePolicies(root);
+    layer = result.isNamespace ? root[kNamespaceOverride] : root;
+    if (layer.isSet()) {
+      result.autoScale = policy::readOverride(reader, layer, policy::UnknownFields::Ignore);
+    }
   }
   result.findings = reader.takeProblems();
-  if (result.metadata) {
-    noteLaterMetadata(root, result.findings);
+  result.fromPulsar5 = (result.metadata && hasKnownBuckets(result.metadata->graph)) ||
+                       (result.autoScale && !result.autoScale->later().empty()) || result.effectivePolicy ||
+                       root[kNamespaceOverride].isSet();
+  if (result.metadata && root["deleted"].boolean() == true) {
+    result.findings.push_back({Severity::Warning, "policy-not-modelled",
+                               "this topic is marked as deleted, which keyroute does not model", "",
+                               root["deleted"].namePlace()});
   }
   if (layer.isObject()) {
     noteOverrideFields(layer, result.findings);

@@ -19,6 +19,7 @@ struct BrokerConf {
   /// The other `scalableTopic…` keys with their values as JSON text, for the section `kBrokerSection`.
   std::vector<policy::Override::LaterSetting> brokerSettings;
   Findings findings;
+  bool fromPulsar5 = false;  ///< It has a setting that came with that release.
 };
 
 /// True if a line sets a key that only a Pulsar broker has, or comments out a `scalableTopic…` one.
@@ -27,15 +28,27 @@ struct BrokerConf {
 /// Takes decoded text. Nothing of a line with another key reaches the result: such lines hold credentials.
 [[nodiscard]] BrokerConf readBrokerConf(std::string_view text);
 
-/// A response of the admin API. It does not say which namespace or topic it is about.
+/// True for the admin API's `brokers/configuration/runtime` of a broker that has scalable topics.
+[[nodiscard]] bool looksLikeRuntimeConfiguration(json::Node root);
+
+/// Keeps only the settings that bear on auto split/merge: the others hold credentials.
+[[nodiscard]] BrokerConf readRuntimeConfiguration(json::Node root);
+
+/// A response of the admin API: an override, a namespace's policies, or a topic's metadata or stats.
+/// Only stats say what they are about.
 struct AdminJson {
   std::optional<policy::Override> autoScale;
-  /// Set for a topic's metadata. Its graph belongs in the state file.
+  /// Set for a topic's metadata or stats. Its graph belongs in the state file.
   std::optional<segments::Metadata> metadata;
   Findings findings;
+  std::string topicName;  ///< From stats, in full.
+  /// From stats: the value of every field, whichever layer set it.
+  std::optional<policy::Override> effectivePolicy;
+  bool isNamespace = false;  ///< It is a namespace's policies.
+  bool fromPulsar5 = false;  ///< It has something that came with that release.
 };
 
-/// True for a topic's metadata, and for an object with a field of an override.
+/// True for any of those, and for a broker's runtime configuration.
 [[nodiscard]] bool looksLikeAdminJson(json::Node root);
 
 [[nodiscard]] AdminJson readAdminJson(json::Node root);

@@ -24,16 +24,27 @@ std::optional<Load> readLoad(json::Reader& reader, json::Node node) {
 }
 
 ActiveSegment readActiveSegment(json::Reader& reader, json::Node node) {
-  if (!reader.element(node, {"id", "start", "end", "mergeDepth", "load"})) {
+  if (!reader.element(node, {"id", "start", "end", "mergeDepth", "load", "entryBuckets"})) {
     return {};
   }
   const auto hash = [&](std::string_view name) {
     return static_cast<std::uint16_t>(reader.count(reader.required(node, name), 0, UINT16_MAX).value_or(0));
   };
   const auto id = static_cast<SegmentId>(reader.integer(reader.required(node, "id"), 0, kNever - 1).value_or(0));
-  return {{id, hash("start"), hash("end")},
+  return {{id, hash("start"), hash("end"), reader.count(node["entryBuckets"], 1, partition::kBucketHashes).value_or(0)},
           reader.count(node["mergeDepth"], 0, INT32_MAX).value_or(0),
           readLoad(reader, node["load"])};
+}
+
+void readRulesAndBuckets(json::Reader& reader, json::Node root, Situation& situation) {
+  Snapshot& snapshot = situation.snapshot;
+  const auto rules = policy::readRules(reader, root["rules"]);
+  situation.rulesAssumed = !rules;
+  snapshot.rules = rules.value_or(snapshot.rules);
+  snapshot.maxEntryBuckets =
+      reader.count(root["maxEntryBuckets"], 1, partition::kBucketHashes).value_or(snapshot.maxEntryBuckets);
+  snapshot.consumersShareBuckets = reader.boolean(root["consumersShareBuckets"]).value_or(true);
+  snapshot.msSinceRebucket = reader.integer(root["msSinceRebucket"], 0, kNever);
 }
 
 void checkLayout(json::Reader& reader, json::Node node, const Snapshot& snapshot) {
@@ -52,12 +63,14 @@ tl::expected<Situation, Findings> readSituation(json::Node root) {
   json::Reader reader;
   Situation situation;
   // A recorded case may still carry its `decision`, which is never looked at.
-  if (reader.element(root, {"policy", "segments", "consumers", "msSinceSplit", "msSinceMerge", "decision"})) {
+  if (reader.element(root, {"policy", "segments", "consumers", "msSinceSplit", "msSinceMerge", "decision", "rules",
+                            "maxEntryBuckets", "consumersShareBuckets", "msSinceRebucket"})) {
     situation.policy = policy::resolve(policy::readOverride(reader, root["policy"]));
     Snapshot& snapshot = situation.snapshot;
     snapshot.consumers = reader.count(root["consumers"], 0, INT32_MAX).value_or(0);
     snapshot.msSinceSplit = reader.integer(root["msSinceSplit"], 0, kNever);
     snapshot.msSinceMerge = reader.integer(root["msSinceMerge"], 0, kNever);
+    readRulesAndBuckets(reader, root, situation);
     const json::Node listed = reader.required(root, "segments");
     if (reader.array(listed)) {
       for (auto element = listed.begin(); element != listed.end() && !reader.full(); ++element) {
@@ -67,12 +80,25 @@ tl::expected<Situation, Findings> readSituation(json::Node root) {
     if (!reader.failed()) {
       checkLayout(reader, listed, snapshot);
     }
+    if (snapshot.rules == policy::Rules::Pulsar5) {
+      assumeBuckets(snapshot, {.maxEntryBuckets = snapshot.maxEntryBuckets});
+    }
     std::ranges::sort(snapshot.segments, {}, [](const ActiveSegment& segment) { return segment.range.start; });
   }
   if (reader.failed()) {
     return tl::unexpected<Findings>(reader.takeProblems());
   }
   return situation;
+}
+
+std::string rulesNote(const Situation& situation) {
+  const policy::BrokerSettings broker{.maxEntryBuckets = situation.snapshot.maxEntryBuckets};
+  const std::string difference =
+      situation.rulesAssumed ? pulsar5Difference(situation.policy, situation.snapshot, broker) : "";
+  return difference.empty()
+             ? ""
+             : difference +
+                   R"(. The snapshot names no rules, so pip-483's apply; add "rules": "pulsar-5.0" for the released ones)";
 }
 
 }  // namespace keyroute::autoscale

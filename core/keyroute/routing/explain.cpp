@@ -41,6 +41,14 @@ void explainSegment(const Route& route, const SegmentRange& segment, std::vector
                    fmt::format("it covers {} to {} in the {} layout of {}", segment.start, segment.end,
                                route.destination->liveSegments.empty() ? "initial" : "live",
                                counted(route.destination->slotCount(), "segment"))});
+  if (const auto bucket = route.entryBucket()) {
+    steps.push_back(
+        {"bucket", std::to_string(*bucket),
+         fmt::format("the hash's low 16 bits are {}, and the segment has {}",
+                     route.placement.hash % partition::kBucketHashes, counted(segment.entryBuckets, "entry bucket"))});
+  } else if (route.destination->initialBuckets > 0) {
+    steps.push_back({"bucket", "unknown", "the state file does not give this segment entry buckets of equal width"});
+  }
 }
 
 void explainSlot(const Message& message, const Route& route, std::vector<Step>& steps) {

@@ -13,6 +13,9 @@ Json toJson(const Message& message, const Route& route) {
   object["topicClass"] = topicClass ? Json(mapping::className(*topicClass)) : Json();
   object["partition"] = json::orNull(route.partition);
   object["segment"] = route.segment ? Json(route.segment->id) : Json();
+  if (route.segment && destination != nullptr && destination->initialBuckets > 0) {
+    object["entryBucket"] = json::orNull(route.entryBucket());
+  }
   object["groupId"] = route.groupId ? Json(groupid::format(*route.groupId)) : Json();
   object["shard"] = json::orNull(route.shard);
   object["status"] = statusName(route.status);

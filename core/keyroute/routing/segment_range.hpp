@@ -14,8 +14,13 @@ struct SegmentRange {
   std::uint64_t id = 0;
   std::uint16_t start = 0;
   std::uint16_t end = 0;
+  /// How many consumers of one subscription can share it under Pulsar 5.0. 0 where that is not known.
+  std::uint32_t entryBuckets = 0;
 
-  friend bool operator==(const SegmentRange&, const SegmentRange&) = default;
+  /// A segment keeps its buckets for life, so whether they are known makes it no other segment.
+  friend bool operator==(const SegmentRange& one, const SegmentRange& other) {
+    return one.id == other.id && one.start == other.start && one.end == other.end;
+  }
 };
 
 /// The active segments, ordered by `start`, of each topic that has left its initial layout. By full topic name.

@@ -34,6 +34,9 @@ Status placeInSegment(const Message& message, Route& route) {
   route.placement = {partition::Outcome::Hashed, hash, point};
   route.segment =
       live.empty() ? initialSegmentFor(point, route.destination->initialSegments) : live[findSegment(live, point)];
+  if (live.empty()) {
+    route.segment->entryBuckets = route.destination->initialBuckets;
+  }
   return Status::Placed;
 }
 
@@ -90,6 +93,13 @@ std::uint32_t Table::Compiled::addMapped(const mapping::Target& target) {
   return index;
 }
 
+std::optional<std::uint32_t> Route::entryBucket() const {
+  if (!segment || decidedBy != DecidedBy::Key || destination->initialBuckets == 0 || segment->entryBuckets == 0) {
+    return std::nullopt;
+  }
+  return partition::bucketFor(static_cast<std::uint32_t>(placement.hash), segment->entryBuckets);
+}
+
 Result<Table> Table::compile(config::RoutingFile file, const LiveSegments& live) {
   return compile(std::make_shared<const config::RoutingFile>(std::move(file)), live);
 }
@@ -107,6 +117,9 @@ Result<Table> Table::compile(std::shared_ptr<const config::RoutingFile> file, co
     destination.partitioning = topic.partitioning;
     destination.firstGroup = source.layout.packAdmitted({source.namespaceOf(topic).id, topic.id, 0});
     destination.initialSegments = topic.segments.value_or(0);
+    if (topic.segments && source.broker.rules == policy::Rules::Pulsar5) {
+      destination.initialBuckets = source.broker.initialBuckets(*topic.segments);
+    }
     if (const auto ranges = topic.segments ? live.find(topic.fullName) : live.end(); ranges != live.end()) {
       if (auto fits = checkLiveLayout(topic.fullName, ranges->second, source.layout.partition().maximum); !fits) {
         return tl::unexpected(std::move(fits.error()));

@@ -29,6 +29,7 @@ struct Destination {
   groupid::GroupId firstGroup{};           ///< The group id of partition 0, if declared.
   std::uint32_t initialSegments = 0;       ///< 0 unless scalable.
   std::vector<SegmentRange> liveSegments;  ///< Empty while the initial layout holds.
+  std::uint32_t initialBuckets = 0;        ///< Of each initial segment. 0 unless the rules have entry buckets.
 
   [[nodiscard]] bool scalable() const { return initialSegments != 0; }
   /// How many partitions, or active segments, there are to choose from.
@@ -73,6 +74,8 @@ struct Route {
   std::optional<std::uint32_t> shard;
 
   [[nodiscard]] bool refused() const { return status >= Status::NoTopic; }
+  /// The key's entry bucket within its segment, if the rules have buckets and the segment's are known.
+  [[nodiscard]] std::optional<std::uint32_t> entryBucket() const;
   /// The partition number or the segment id.
   [[nodiscard]] std::optional<std::uint64_t> slotId() const {
     return segment ? std::optional(segment->id) : std::optional<std::uint64_t>(partition);

@@ -85,7 +85,7 @@ TEST_CASE("broker.conf is read as Java properties") {
                                                 "rebucketCooldownSeconds":90})"));
   REQUIRE(conf.brokerSettings.size() == 2);
   CHECK(conf.brokerSettings[0].valueText == "0.1");
-  CHECK(test::codesOf(conf.findings) == "broker-key-repeated policy-not-modelled policy-not-modelled");
+  CHECK(test::codesOf(conf.findings) == "broker-key-repeated");
   CHECK(autoscale::readBrokerConf("\nscalableTopicMergeWindowSeconds=5m").findings.at(0).place.line == 2);
   CHECK(hasFault(autoscale::readBrokerConf("scalableTopicLoadReportIntervalSeconds=0").findings));
 }
@@ -109,7 +109,7 @@ TEST_CASE("nothing of broker.conf's other lines comes out, however the lines are
   }
 }
 
-TEST_CASE("the admin API's override and metadata are read, with what is not modelled reported") {
+TEST_CASE("the admin API's override and metadata are read, with unknown fields reported") {
   const auto layer = test::parseJson(R"({"maxSegments":8,"minSegments":null,"maxSegmnts":9})");
   CHECK(autoscale::looksLikeAdminJson(layer.root()));
   CHECK(autoscale::readAdminJson(layer.root()).autoScale == test::overrideFrom(R"({"maxSegments":8})"));
@@ -117,7 +117,8 @@ TEST_CASE("the admin API's override and metadata are read, with what is not mode
 
   const autoscale::AdminJson read =
       autoscale::readAdminJson(test::parseJson(test::readSource("tests/fuzz/seeds/pulsar_files/metadata.json")).root());
-  CHECK(test::codesOf(read.findings) == "policy-not-modelled");
+  CHECK(read.findings.empty());
+  CHECK(read.metadata.value().graph.active()[0].entryBuckets == 2);
   CHECK(read.metadata.value().graph.active().size() == 2);
   CHECK(read.autoScale == test::overrideFrom(R"({"maxSegments":8})"));
   CHECK(test::mentions(json::compact(segments::toJson(read.metadata.value())), R"("entryBucketSplits":[32768])"));

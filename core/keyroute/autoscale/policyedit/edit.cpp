@@ -67,10 +67,8 @@ std::string editedBytes(const config::RoutingFile& file, const Target& target,
   const json::Node stored = target.node[kOverrideMember];
   if (!replacement) {
     edit.remove(stored.isSet() ? stored : json::Node());
-  } else if (stored.isObject()) {
-    editMembers(edit, stored, target.settings->autoScale, *replacement);
   } else if (target.node.isObject()) {
-    edit.set(target.node, kOverrideMember, overrideText(*replacement));
+    writeOverride(edit, target.node, target.settings->autoScale, *replacement);
   } else {
     edit.set(file.document.root(), "defaults",
              fmt::format("{{\"{}\": {}}}", kOverrideMember, overrideText(*replacement)));
@@ -141,6 +139,14 @@ std::vector<policy::Override::LaterSetting> membersOf(const policy::Override& la
   return members;
 }
 
+void writeOverride(json::Edit& edit, json::Node owner, const policy::Override& before, const policy::Override& wanted) {
+  if (const json::Node stored = owner[kOverrideMember]; stored.isObject()) {
+    editMembers(edit, stored, before, wanted);
+  } else {
+    edit.set(owner, kOverrideMember, overrideText(wanted));
+  }
+}
+
 std::string describe(const Scope& scope) {
   return scope.layer == Layer::Topic || scope.layer == Layer::Namespace
              ? fmt::format("{} {}", layerName(scope.layer), inQuotes(scope.name))
@@ -175,11 +181,8 @@ Result<Change> assignFields(const config::RoutingFile& file, const Scope& scope,
 }
 
 Result<policy::Field> requireField(std::string_view name) {
-  if (const policy::FieldInfo* info = policy::findField(name)) {
+  if (const policy::FieldInfo* info = policy::findField(name, policy::Rules::Pulsar5)) {
     return info->field;
-  }
-  if (std::ranges::find(policy::kLaterFields, name) != policy::kLaterFields.end()) {
-    return fail(fmt::format("{} belongs to a later Pulsar and is not modelled; edit it in the file", inQuotes(name)));
   }
   return fail(fmt::format("{} is not a policy field; {}", inQuotes(name), policy::suggestField(name)));
 }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <keyroute/base/json/edit.hpp>
 #include <keyroute/routing/config/routing_file.hpp>
 
 /// Changing the autoscale override of one layer of a routing file, and seeing beforehand what that breaks.
@@ -25,6 +26,9 @@ struct Scope {
 
 /// Every field of an override by name, with its value as it is written in the file.
 [[nodiscard]] std::vector<policy::Override::LaterSetting> membersOf(const policy::Override& layer);
+
+/// Makes the override of `owner`, an object that holds `before`, into `wanted`.
+void writeOverride(json::Edit& edit, json::Node owner, const policy::Override& before, const policy::Override& wanted);
 
 /// A topic, or a namespace without topics, that a change takes from a valid policy to an invalid one.
 struct Invalidated {

@@ -1,7 +1,9 @@
 #include <keyroute/autoscale/segments/graph.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
+#include <tuple>
 
 #include <fmt/format.h>
 
@@ -13,7 +15,33 @@ tl::unexpected<Refusal> refuse(Refusal::Kind kind, std::string message) {
   return tl::unexpected<Refusal>(Refusal{kind, std::move(message)});
 }
 
+std::string equalSplits(std::uint32_t buckets) {
+  std::string text;
+  for (std::uint32_t bucket = 1; bucket < buckets; ++bucket) {
+    text.append(bucket > 1 ? "," : "").append(std::to_string(partition::bucketStart(bucket, buckets)));
+  }
+  return "[" + text + "]";
+}
+
 }  // namespace
+
+std::string Segment::bucketSplits() const {
+  return entryBucketSplits.empty() && range.entryBuckets > 0 ? equalSplits(range.entryBuckets) : entryBucketSplits;
+}
+
+bool Segment::hasEqualBuckets() const {
+  return range.entryBuckets > 0 && (entryBucketSplits.empty() || entryBucketSplits == equalSplits(range.entryBuckets));
+}
+
+bool operator==(const Segment& one, const Segment& other) {
+  const auto members = [](const Segment& segment) {
+    return std::tie(segment.range, segment.range.entryBuckets, segment.sealed, segment.parentIds, segment.childIds,
+                    segment.createdAtEpoch, segment.sealedAtEpoch, segment.createdAtMs, segment.sealedAtMs,
+                    segment.legacyTopicName);
+  };
+  return members(one) == members(other) &&
+         (one.entryBucketSplits == other.entryBucketSplits || one.bucketSplits() == other.bucketSplits());
+}
 
 Graph::Graph(std::uint32_t count, std::int64_t nowMs) : nextSegmentId_(count) {
   active_.reserve(count);
@@ -112,6 +140,70 @@ Created Graph::merge(SegmentId first, SegmentId second, std::int64_t nowMs, Segm
   return std::vector{joined};
 }
 
+Created Graph::rebucket(SegmentId id, std::int64_t entryBuckets, std::int64_t nowMs, SegmentId idLimit) {
+  if (entryBuckets < 1 || entryBuckets > maxEntryBuckets_) {
+    return refuse(Refusal::Kind::BucketCount,
+                  fmt::format("bucketCount must be in [1, {}]: {}", maxEntryBuckets_, entryBuckets));
+  }
+  const Segment* parent = find(id);
+  if (parent == nullptr) {
+    return refuse(Refusal::Kind::NotFound, fmt::format("Segment not found: {}", id));
+  }
+  if (parent->sealed) {
+    return refuse(Refusal::Kind::Sealed, fmt::format("Cannot rebucket non-active segment: {}", id));
+  }
+  if (parent->range.entryBuckets == entryBuckets && parent->hasEqualBuckets()) {
+    return refuse(Refusal::Kind::BucketCount,
+                  fmt::format("Segment {} already has the requested entry-bucket splits", id));
+  }
+  if (auto refusal = roomFor(1, idLimit)) {
+    return tl::unexpected<Refusal>(std::move(*refusal));
+  }
+  ++epoch_;
+  const Range successor =
+      addChild(parent->range.start, parent->range.end, {id}, nowMs, static_cast<std::uint32_t>(entryBuckets));
+  active_[routing::findSegment(active_, successor.start)] = successor;
+  return std::vector{successor};
+}
+
+void Graph::adoptBuckets(const policy::BrokerSettings& broker) {
+  if (broker.rules != policy::Rules::Pulsar5) {
+    return;
+  }
+  maxEntryBuckets_ = broker.maxEntryBuckets;
+  // By id, so parents come first.
+  for (auto& [id, segment] : segments_) {
+    Range& range = segment.range;
+    if (range.entryBuckets == 0) {
+      range.entryBuckets = inheritedBuckets(range, segment.parentIds);
+    }
+    if (range.entryBuckets == 0) {
+      // With no history to go by, it counts as one of a new topic's equal segments.
+      const double equalSegments = (UINT16_MAX + 1.0) / (range.end - range.start + 1);
+      range.entryBuckets =
+          broker.initialBuckets(epoch_ == 0 ? active_.size() : static_cast<std::size_t>(std::lround(equalSegments)));
+    }
+    if (!segment.sealed) {
+      active_[routing::findSegment(active_, range.start)] = range;
+    }
+  }
+}
+
+std::uint32_t Graph::inheritedBuckets(const Range& child, std::span<const SegmentId> parentIds) const {
+  std::uint64_t sum = 0;
+  for (const SegmentId id : parentIds) {
+    const Segment* parent = find(id);
+    if (parent == nullptr || parent->range.entryBuckets == 0) {
+      return 0;
+    }
+    if (parent->range.start < child.start || parent->range.end > child.end) {
+      return std::max(parent->range.entryBuckets / 2, 1U);  // The child is half of it.
+    }
+    sum += parent->range.entryBuckets;
+  }
+  return static_cast<std::uint32_t>(std::min<std::uint64_t>(sum, maxEntryBuckets_));
+}
+
 std::size_t Graph::prune(std::int64_t nowMs, std::int64_t retentionMs) {
   const auto expired = [&](std::int64_t sealedAtMs) { return nowMs - sealedAtMs >= retentionMs; };
   if (retentionMs < 0 || !oldestSealedMs_ || !expired(*oldestSealedMs_)) {
@@ -193,8 +285,10 @@ std::optional<Refusal> Graph::roomFor(unsigned newSegments, SegmentId idLimit) c
                              nextSegmentId_ + newSegments - 1, idLimit)};
 }
 
-Range Graph::addChild(std::uint16_t start, std::uint16_t end, std::vector<SegmentId> parentIds, std::int64_t nowMs) {
-  const Range range{nextSegmentId_++, start, end};
+Range Graph::addChild(std::uint16_t start, std::uint16_t end, std::vector<SegmentId> parentIds, std::int64_t nowMs,
+                      std::uint32_t entryBuckets) {
+  Range range{nextSegmentId_++, start, end};
+  range.entryBuckets = entryBuckets > 0 ? entryBuckets : inheritedBuckets(range, parentIds);
   for (const SegmentId id : parentIds) {
     Segment& parent = segments_[id];
     parent.sealed = true;

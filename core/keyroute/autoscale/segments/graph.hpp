@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <keyroute/base/result.hpp>
+#include <keyroute/routing/policy/broker_settings.hpp>
 #include <keyroute/routing/segment_range.hpp>
 
 /// The segments of a scalable topic, as Pulsar keeps them.
@@ -28,22 +29,27 @@ struct Segment {
   std::int64_t sealedAtEpoch = -1;
   std::int64_t createdAtMs = 0;  ///< Negative when unknown.
   std::int64_t sealedAtMs = -1;
-  std::string legacyTopicName;    ///< Set on a segment that wraps a classic topic.
-  std::string entryBucketSplits;  ///< A later Pulsar's field, as JSON text: kept, not modelled.
+  std::string legacyTopicName;  ///< Set on a segment that wraps a classic topic.
+  /// Where the second and later buckets start, as the JSON text that was read. Empty for a segment made here, whose
+  /// `range.entryBuckets` buckets are of equal width.
+  std::string entryBucketSplits;
 
   [[nodiscard]] bool fromMerge() const { return parentIds.size() >= 2; }
+  /// `entryBucketSplits`, or what stands for it. Empty if the buckets are not known.
+  [[nodiscard]] std::string bucketSplits() const;
+  [[nodiscard]] bool hasEqualBuckets() const;
 
-  friend bool operator==(const Segment&, const Segment&) = default;
+  friend bool operator==(const Segment& one, const Segment& other);
 };
 
-/// Why a split or a merge did not happen. The message is Pulsar's where Pulsar has one.
+/// Why a split, a merge or a rebucketing did not happen. The message is Pulsar's where Pulsar has one.
 struct Refusal {
-  enum class Kind : std::uint8_t { NotFound, Sealed, SingleValue, NotAdjacent, IdLimit };
+  enum class Kind : std::uint8_t { NotFound, Sealed, SingleValue, NotAdjacent, IdLimit, BucketCount };
   Kind kind = Kind::NotFound;
   std::string message;
 };
 
-/// The segments that a split (two) or a merge (one) created, in hash order.
+/// The segments that an operation created, in hash order.
 using Created = tl::expected<std::vector<Range>, Refusal>;
 
 /// Active segments and their sealed ancestors. The active ones always tile the hash space, and no id is used twice.
@@ -59,6 +65,11 @@ class Graph {
   /// New ids must stay below `idLimit`: the layout's `maxPartitions`, since a segment id goes in that field.
   Created split(SegmentId id, std::int64_t nowMs, SegmentId idLimit = kNoIdLimit);
   Created merge(SegmentId first, SegmentId second, std::int64_t nowMs, SegmentId idLimit = kNoIdLimit);
+  /// Seals the segment, and gives it a successor with the same range and that many entry buckets.
+  Created rebucket(SegmentId id, std::int64_t entryBuckets, std::int64_t nowMs, SegmentId idLimit = kNoIdLimit);
+  /// Under Pulsar 5.0's rules, takes the broker's limit on buckets, and gives each segment whose buckets are not known
+  /// those that its history would have left it. From then on a split halves them and a merge adds them up.
+  void adoptBuckets(const policy::BrokerSettings& broker);
   /// Drops the segments that have been sealed for `retentionMs`, and says how many. A negative retention keeps all.
   std::size_t prune(std::int64_t nowMs, std::int64_t retentionMs);
 
@@ -81,7 +92,10 @@ class Graph {
 
  private:
   [[nodiscard]] std::optional<Refusal> roomFor(unsigned newSegments, SegmentId idLimit) const;
-  Range addChild(std::uint16_t start, std::uint16_t end, std::vector<SegmentId> parentIds, std::int64_t nowMs);
+  [[nodiscard]] std::uint32_t inheritedBuckets(const Range& child, std::span<const SegmentId> parentIds) const;
+  /// With `entryBuckets` at 0, it inherits them.
+  Range addChild(std::uint16_t start, std::uint16_t end, std::vector<SegmentId> parentIds, std::int64_t nowMs,
+                 std::uint32_t entryBuckets = 0);
   void unlink(const Segment& pruned);
   void noteSealed(std::int64_t sealedAtMs);
 
@@ -90,6 +104,7 @@ class Graph {
   std::map<SegmentId, Segment> segments_;
   std::vector<Range> active_;
   std::optional<std::int64_t> oldestSealedMs_;  ///< Spares `prune` a search that would find nothing.
+  std::uint32_t maxEntryBuckets_ = partition::kDefaultMaxEntryBuckets;
 };
 
 /// `[0000, 3fff]`, as Pulsar prints a hash range.

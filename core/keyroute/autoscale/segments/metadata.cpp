@@ -1,22 +1,18 @@
 #include <keyroute/autoscale/segments/metadata.hpp>
 
-#include <array>
-
 #include <fmt/format.h>
 
+#include <keyroute/autoscale/segments/detail/stored.hpp>
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/json/write.hpp>
 #include <keyroute/base/numbers.hpp>
 
 namespace keyroute::segments {
 
-namespace {
+using detail::kLargestStored;
+using detail::kSegmentStates;
 
-/// Leaves room to count on from any stored id, epoch or time without overflow.
-constexpr std::int64_t kLargestStored = std::int64_t{1} << 62;
-constexpr std::array<std::string_view, 2> kSegmentStates{"ACTIVE", "SEALED"};
-
-std::vector<SegmentId> readSegmentIds(json::Reader& reader, json::Node node) {
+std::vector<SegmentId> detail::readSegmentIds(json::Reader& reader, json::Node node) {
   std::vector<SegmentId> ids;
   if (reader.array(node)) {
     for (const json::Node element : node) {
@@ -28,6 +24,21 @@ std::vector<SegmentId> readSegmentIds(json::Reader& reader, json::Node node) {
     }
   }
   return ids;
+}
+
+namespace {
+
+/// 0 unless the splits are rising bucket hashes. That is no error, since a stored file may hold anything there.
+std::uint32_t countBuckets(json::Node splits) {
+  std::int64_t previous = 0;
+  for (const json::Node split : splits) {
+    const std::int64_t start = split.integer().value_or(0);
+    if (start <= previous || start >= partition::kBucketHashes) {
+      return 0;
+    }
+    previous = start;
+  }
+  return splits.isArray() ? static_cast<std::uint32_t>(splits.size()) + 1 : 0;
 }
 
 Segment readSegment(json::Reader& reader, json::Node node) {
@@ -50,8 +61,8 @@ Segment readSegment(json::Reader& reader, json::Node node) {
     segment.range.end = bound("end");
   }
   segment.sealed = reader.choice(reader.required(node, "state"), kSegmentStates) == 1U;
-  segment.parentIds = readSegmentIds(reader, node["parentIds"]);
-  segment.childIds = readSegmentIds(reader, node["childIds"]);
+  segment.parentIds = detail::readSegmentIds(reader, node["parentIds"]);
+  segment.childIds = detail::readSegmentIds(reader, node["childIds"]);
   const auto stamp = [&](std::string_view name) { return reader.integer(node[name], -1, kLargestStored); };
   segment.createdAtEpoch = stamp("createdAtEpoch").value_or(0);
   segment.sealedAtEpoch = stamp("sealedAtEpoch").value_or(-1);
@@ -60,6 +71,7 @@ Segment readSegment(json::Reader& reader, json::Node node) {
   segment.legacyTopicName = reader.string(node["legacyTopicName"]).value_or("");
   if (const json::Node buckets = node["entryBucketSplits"]; buckets.isSet()) {
     segment.entryBucketSplits = json::minify(buckets);
+    segment.range.entryBuckets = countBuckets(buckets);
   }
   return segment;
 }
@@ -77,7 +89,7 @@ Json segmentToJson(const Segment& segment) {
   if (!segment.legacyTopicName.empty()) {
     out["legacyTopicName"] = segment.legacyTopicName;
   }
-  if (Json buckets = Json::parse(segment.entryBucketSplits, nullptr, false); !buckets.is_discarded()) {
+  if (Json buckets = Json::parse(segment.bucketSplits(), nullptr, false); !buckets.is_discarded()) {
     out["entryBucketSplits"] = std::move(buckets);
   }
   return out;
@@ -153,6 +165,9 @@ Json toJson(std::span<const Range> ranges) {
   Json out = Json::array();
   for (const Range& range : ranges) {
     out.push_back({{"id", range.id}, {"start", range.start}, {"end", range.end}});
+    if (range.entryBuckets > 0) {
+      out.back()["entryBuckets"] = range.entryBuckets;
+    }
   }
   return out;
 }

@@ -32,7 +32,7 @@ struct Metadata {
 /// In Pulsar's shape.
 [[nodiscard]] Json toJson(const Metadata& metadata);
 
-/// `[{"id","start","end"}]`.
+/// `[{"id","start","end"}]`, with `entryBuckets` where they are known.
 [[nodiscard]] Json toJson(std::span<const Range> ranges);
 
 }  // namespace keyroute::segments

@@ -30,6 +30,12 @@ Graph State::graphOf(const config::Topic& topic) const {
   return found == topics.end() ? Graph(topic.segments.value_or(1)) : found->second.graph;
 }
 
+Graph State::graphOf(const config::Topic& topic, const policy::BrokerSettings& broker) const {
+  Graph graph = graphOf(topic);
+  graph.adoptBuckets(broker);
+  return graph;
+}
+
 void State::store(const config::Topic& topic, Graph graph) { topics[topic.fullName].graph = std::move(graph); }
 
 Metadata State::metadataOf(const config::Topic& topic) const {
@@ -45,7 +51,14 @@ routing::LiveSegments State::live() const {
   routing::LiveSegments live;
   for (const auto& [name, metadata] : topics) {
     const auto active = metadata.graph.active();
-    live.emplace_hint(live.end(), name, std::vector(active.begin(), active.end()));
+    std::vector ranges(active.begin(), active.end());
+    for (Range& range : ranges) {
+      // Routing tells a key's bucket from their count alone. Pulsar makes no others.
+      if (range.entryBuckets > 0 && !metadata.graph.all().at(range.id).hasEqualBuckets()) {
+        range.entryBuckets = 0;
+      }
+    }
+    live.emplace_hint(live.end(), name, std::move(ranges));
   }
   return live;
 }

@@ -19,6 +19,8 @@ struct State {
 
   /// The stored layout, or else the initial one. The topic is scalable.
   [[nodiscard]] Graph graphOf(const config::Topic& topic) const;
+  /// The same, with entry buckets if the broker's rules have them.
+  [[nodiscard]] Graph graphOf(const config::Topic& topic, const policy::BrokerSettings& broker) const;
   /// Replaces the layout, and keeps the topic's properties.
   void store(const config::Topic& topic, Graph graph);
   /// As the admin API shows it: with the override from the routing file.

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -43,7 +44,7 @@ void raiseTo(Rates& peak, const Rates& rates) {
 bool idleForSameCause(const autoscale::Decision& one, const autoscale::Decision& other) {
   return one.action == autoscale::Action::None && other.action == autoscale::Action::None &&
          one.split.hold == other.split.hold && one.split.reason == other.split.reason &&
-         one.merge.hold == other.merge.hold;
+         one.merge.hold == other.merge.hold && one.rebucket.hold == other.rebucket.hold && one.blocked == other.blocked;
 }
 
 tl::unexpected<Error> tooMuchWork() {
@@ -65,9 +66,8 @@ class Runner {
     const auto count = static_cast<std::uint32_t>(peaks_.size());
     result_.totals = {.initialSegments = count, .fewestSegments = count, .mostSegments = count};
     measure(0);
-    std::vector ranges(active().begin(), active().end());
-    std::ranges::sort(ranges, {}, &segments::Range::id);
-    openLifetimes(ranges, 0);
+    openLifetimes({active().begin(), active().end()}, 0);
+    controller_.setConsumersShareBuckets(scenario.consumersShareBuckets);
   }
 
   Result<Simulation> run() && {
@@ -162,27 +162,41 @@ class Runner {
     events.push_back({std::move(*evaluation), workload_.durationMs, 1, static_cast<std::uint32_t>(truth_.size())});
   }
 
+  void closeLifetime(segments::SegmentId id, const Rates& peak, std::int64_t nowMs) {
+    Lifetime& lifetime = lifetimeOf(id);
+    lifetime.untilMs = nowMs;
+    lifetime.sealed = true;
+    lifetime.hottest = heatOf(peak);
+  }
+
   void followAction(const autoscale::Evaluation& evaluation) {
-    auto peak =
-        peaks_.begin() + static_cast<std::ptrdiff_t>(routing::findSegment(active(), evaluation.created[0].start));
-    for (const segments::SegmentId id : evaluation.decision.segments()) {
-      Lifetime& lifetime = lifetimeOf(id);
-      lifetime.untilMs = evaluation.timeMs;
-      lifetime.sealed = true;
-      lifetime.hottest = heatOf(*peak);
-      peak = peaks_.erase(peak);
+    Totals& totals = result_.totals;
+    const auto sealed = evaluation.decision.segments();
+    const auto peakAt = [&](const segments::Range& range) {
+      return peaks_.begin() + static_cast<std::ptrdiff_t>(routing::findSegment(active(), range.start));
+    };
+    if (evaluation.decision.action == autoscale::Action::Rebucket) {
+      ++totals.rebuckets;
+      for (const segments::SegmentId id : sealed) {
+        closeLifetime(id, std::exchange(*peakAt(lifetimeOf(id).range), {}), evaluation.timeMs);
+      }
+    } else {
+      ++(evaluation.decision.action == autoscale::Action::Split ? totals.splits : totals.merges);
+      auto peak = peakAt(evaluation.created.front());
+      for (const segments::SegmentId id : sealed) {
+        closeLifetime(id, *peak, evaluation.timeMs);
+        peak = peaks_.erase(peak);
+      }
+      peaks_.insert(peak, evaluation.created.size(), Rates{});
     }
-    peaks_.insert(peak, evaluation.created.size(), Rates{});
     measure(evaluation.timeMs);
     openLifetimes(evaluation.created, evaluation.timeMs);
-
-    Totals& totals = result_.totals;
-    ++(evaluation.decision.action == autoscale::Action::Split ? totals.splits : totals.merges);
     totals.fewestSegments = std::min(totals.fewestSegments, static_cast<std::uint32_t>(truth_.size()));
     totals.mostSegments = std::max(totals.mostSegments, static_cast<std::uint32_t>(truth_.size()));
   }
 
-  void openLifetimes(std::span<const segments::Range> ranges, std::int64_t nowMs) {
+  void openLifetimes(std::vector<segments::Range> ranges, std::int64_t nowMs) {
+    std::ranges::sort(ranges, {}, &segments::Range::id);
     for (const segments::Range& range : ranges) {
       result_.lifetimes.push_back({.range = range,
                                    .fromMs = nowMs,
@@ -240,7 +254,15 @@ Result<Simulation> run(const Scenario& scenario, const Workload& workload) {
   if (rounds * (scenario.graph.active().size() + kRoundOverhead) > limits::kSimulatedReports) {
     return tooMuchWork();
   }
-  return Runner(scenario, workload).run();
+  Result<Simulation> simulation = Runner(scenario, workload).run();
+  // The rules act alike unless consumers can outnumber segments.
+  const auto isCrowd = [](const ConsumerStep& step) { return step.consumers > 1; };
+  if (simulation && scenario.settings.broker.rulesAssumed && std::ranges::any_of(scenario.consumers, isCrowd)) {
+    Scenario released = scenario;
+    released.settings.broker.rules = policy::Rules::Pulsar5;
+    simulation->rulesNote = detail::rulesNoteOf(*simulation, Runner(released, workload).run());
+  }
+  return simulation;
 }
 
 }  // namespace keyroute::simulate

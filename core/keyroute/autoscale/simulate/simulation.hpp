@@ -23,6 +23,7 @@ struct Scenario {
   autoscale::ControllerSettings settings;
   std::vector<ConsumerStep> consumers;  ///< In order of time. There are none until the first step.
   std::size_t maxSamples = 720;
+  bool consumersShareBuckets = true;  ///< As a stream subscription's do, and a checkpoint group's do not.
 };
 
 /// A scenario with the topic's policy, initial segments and broker settings. Fails if the topic is not scalable.
@@ -59,7 +60,7 @@ struct Event {
 /// A way in which the policy works against its owner.
 struct Trap {
   /// `policy-invalid`, `hot-key`, `consumer-flapping`, `load-flapping`, `capped`, `id-limit`, `merge-depth`,
-  /// `reporting-band` or `noisy-window`.
+  /// `reporting-band`, `noisy-window` or `idle-consumers`.
   std::string_view code;
   std::string title;  ///< A few words.
   std::string message;
@@ -78,6 +79,9 @@ struct Totals {
   double segmentHours = 0;
   std::int64_t overThresholdMs = 0;  ///< While some segment's true load was above a split threshold.
   double hottest = 0;
+  std::uint32_t rebuckets = 0;  ///< Decisions, each of which may take several segments.
+
+  [[nodiscard]] std::uint32_t actions() const { return splits + merges + rebuckets; }
 };
 
 struct Simulation {
@@ -88,6 +92,8 @@ struct Simulation {
   std::vector<Trap> traps;  ///< The gravest first.
   Totals totals;
   std::string finding;  ///< The run in one sentence.
+  /// If the file names no rules and Pulsar 5.0 would act otherwise: says so, with the line to add. No full stop.
+  std::string rulesNote;
 
   /// The event in force at that time, or null before the first.
   [[nodiscard]] const Event* eventAt(std::int64_t timeMs) const;

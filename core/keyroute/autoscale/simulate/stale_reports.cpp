@@ -8,6 +8,7 @@ namespace keyroute::simulate::detail {
 namespace {
 
 using autoscale::Action;
+using autoscale::Reason;
 using autoscale::Snapshot;
 
 /// Of a segment that a decision named, which therefore has a load record.
@@ -63,7 +64,8 @@ void StaleReportWatch::observe(const autoscale::Evaluation& evaluation, const Sn
     countIfNotCold(wrongMerges, taken.merge, actual_);
   } else if (taken.action == Action::None && taken.split.hold != autoscale::Hold::InvalidPolicy) {
     const autoscale::Decision onActualLoad = autoscale::evaluate(policy, actual_);
-    if (onActualLoad.action == Action::Split && taken.split.reason == autoscale::Reason::None) {
+    if (onActualLoad.action == Action::Split && onActualLoad.split.reason == Reason::Hot &&
+        taken.split.reason != Reason::Hot) {
       count(missedSplits, onActualLoad.split.segments.front(), onActualLoad.split.metric);
     } else if (onActualLoad.action == Action::Merge) {
       countIfNotCold(missedMerges, onActualLoad.merge, reported);

@@ -1,8 +1,11 @@
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include <keyroute/autoscale/simulate/detail/traps.hpp>
 #include <keyroute/base/json/write.hpp>
 #include <keyroute/base/numbers.hpp>
+#include <keyroute/base/text.hpp>
 
 namespace keyroute::simulate {
 
@@ -27,6 +30,26 @@ std::string overloadAgainst(const Totals& first, const Totals& second) {
                      changeMs < 0 ? "less" : "more");
 }
 
+/// `stays at 1 segment`, `runs on 2 to 16 segments with 16 splits and 17 merges`.
+std::string courseOf(const Totals& totals) {
+  std::vector<std::string> actions;
+  std::string course = fmt::format("stays at {}", counted(totals.initialSegments, "segment"));
+  if (totals.splits + totals.merges > 0) {
+    course = fmt::format("runs on {} to {}", totals.fewestSegments, counted(totals.mostSegments, "segment"));
+    actions = {counted(totals.splits, "split"), counted(totals.merges, "merge")};
+  }
+  if (totals.rebuckets > 0) {
+    actions.push_back(counted(totals.rebuckets, "rebucketing"));
+  }
+  return actions.empty() ? course : course + " with " + listInWords(actions);
+}
+
+bool actAlike(const Simulation& one, const Simulation& other) {
+  return std::ranges::equal(one.lifetimes, other.lifetimes, [](const Lifetime& first, const Lifetime& second) {
+    return first.range == second.range && first.fromMs == second.fromMs;
+  });
+}
+
 Json sampleToJson(const Sample& sample) {
   Json out{{"timeMs", sample.timeMs}, {"segments", sample.segments}, {"consumers", sample.consumers}};
   for (std::size_t metric = 0; metric < sample.total.size(); ++metric) {
@@ -45,12 +68,16 @@ Json eventToJson(const Event& event) {
 }
 
 Json lifetimeToJson(const Lifetime& lifetime) {
-  return {{"id", lifetime.range.id},
-          {"start", lifetime.range.start},
-          {"end", lifetime.range.end},
-          {"fromMs", lifetime.fromMs},
-          {"sealedAtMs", lifetime.sealed ? Json(lifetime.untilMs) : Json()},
-          {"hottest", lifetime.hottest}};
+  Json out{{"id", lifetime.range.id},
+           {"start", lifetime.range.start},
+           {"end", lifetime.range.end},
+           {"fromMs", lifetime.fromMs},
+           {"sealedAtMs", lifetime.sealed ? Json(lifetime.untilMs) : Json()},
+           {"hottest", lifetime.hottest}};
+  if (lifetime.range.entryBuckets > 0) {
+    out["entryBuckets"] = lifetime.range.entryBuckets;
+  }
+  return out;
 }
 
 Json trapToJson(const Trap& trap) {
@@ -71,11 +98,6 @@ Json listToJson(const std::vector<T>& items, Json (*convert)(const T&)) {
 
 std::string detail::findingOf(const Simulation& simulation) {
   const Totals& totals = simulation.totals;
-  const std::string course = totals.splits + totals.merges == 0
-                                 ? fmt::format("stays at {}", counted(totals.initialSegments, "segment"))
-                                 : fmt::format("runs on {} to {} with {} and {}", totals.fewestSegments,
-                                               counted(totals.mostSegments, "segment"), counted(totals.splits, "split"),
-                                               counted(totals.merges, "merge"));
   const std::string overload = totals.overThresholdMs == 0 ? "is never over a split threshold"
                                                            : fmt::format("is over a split threshold for {}",
                                                                          formatDuration(totals.overThresholdMs));
@@ -83,15 +105,22 @@ std::string detail::findingOf(const Simulation& simulation) {
   const bool disabled = last != nullptr && last->evaluation.decision.split.hold == autoscale::Hold::Disabled;
   const std::string_view cause = disabled ? "auto split/merge is disabled" : "";
   const std::string_view remark = simulation.traps.empty() ? cause : simulation.traps.front().title;
-  return fmt::format("Over {} the topic {}, and {}{}{}.", formatDuration(simulation.durationMs), course, overload,
-                     remark.empty() ? "" : "; ", remark);
+  return fmt::format("Over {} the topic {}, and {}{}{}.", formatDuration(simulation.durationMs), courseOf(totals),
+                     overload, remark.empty() ? "" : "; ", remark);
+}
+
+std::string detail::rulesNoteOf(const Simulation& assumed, const Result<Simulation>& released) {
+  if (released && actAlike(assumed, *released)) {
+    return {};
+  }
+  return fmt::format("Pulsar 5.0 would act otherwise{}. {}",
+                     released ? ": there the topic " + courseOf(released->totals) : "", policy::kNameTheRules);
 }
 
 std::string compare(const Simulation& first, const Simulation& second) {
   return fmt::format("The second policy uses {}, {}, and acts {} against {}.", costAgainst(first.totals, second.totals),
-                     overloadAgainst(first.totals, second.totals),
-                     counted(second.totals.splits + second.totals.merges, "time"),
-                     withCommas(first.totals.splits + first.totals.merges));
+                     overloadAgainst(first.totals, second.totals), counted(second.totals.actions(), "time"),
+                     withCommas(first.totals.actions()));
 }
 
 Json toJson(const Simulation& simulation) {
@@ -100,6 +129,7 @@ Json toJson(const Simulation& simulation) {
            {"durationMs", simulation.durationMs},
            {"splits", totals.splits},
            {"merges", totals.merges},
+           {"rebuckets", totals.rebuckets},
            {"initialSegments", totals.initialSegments},
            {"fewestSegments", totals.fewestSegments},
            {"mostSegments", totals.mostSegments},
@@ -107,6 +137,7 @@ Json toJson(const Simulation& simulation) {
            {"segmentHours", totals.segmentHours},
            {"overThresholdMs", totals.overThresholdMs},
            {"hottest", totals.hottest}};
+  out["rulesNote"] = simulation.rulesNote.empty() ? Json() : Json(simulation.rulesNote);
   out["traps"] = listToJson(simulation.traps, trapToJson);
   out["events"] = listToJson(simulation.events, eventToJson);
   out["lifetimes"] = listToJson(simulation.lifetimes, lifetimeToJson);

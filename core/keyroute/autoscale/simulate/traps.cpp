@@ -34,6 +34,7 @@ class TrapFinder {
       consumerFlapping();
       loadFlapping();
       ceilings();
+      idleConsumers();
       mergeDepth();
       reportingBand(stale);
       noisyWindow();
@@ -101,7 +102,7 @@ class TrapFinder {
         formatRate(policy_.splitThresholds[metric], metric));
     if (stuck.times > 0) {
       message += fmt::format(
-          ". For {} every evaluation chose its one-value segment and failed, so nothing else was "
+          ". For {} every evaluation chose its one-value segment and stopped there, so nothing else was "
           "split or merged",
           formatDuration(stuck.totalMs));
     }
@@ -116,14 +117,15 @@ class TrapFinder {
     std::uint32_t consumers = 0;
     const Event* previous = nullptr;
     for (const Event& event : simulation_.events) {
-      if (!event.acted()) {
+      if (!event.acted() || event.evaluation.decision.action == Action::Rebucket) {
         continue;
       }
       const autoscale::Pass& split = event.evaluation.decision.split;
       const bool undoesMerge = previous != nullptr && previous->evaluation.decision.action == Action::Merge &&
                                event.evaluation.decision.action == Action::Split &&
                                split.reason == Reason::ConsumerCount &&
-                               consumersAt(previous->evaluation.timeMs) > previous->segments;
+                               consumersAt(previous->evaluation.timeMs) > previous->segments &&
+                               event.evaluation.timeMs - previous->evaluation.timeMs <= undoingWithinMs();
       if (undoesMerge) {
         when.add(previous->evaluation.timeMs, event.evaluation.timeMs);
         consumers = std::max(consumers, static_cast<std::uint32_t>(split.value));
@@ -132,12 +134,57 @@ class TrapFinder {
     }
     if (when.times > 0) {
       add("consumer-flapping", when, "merges and consumer-count splits undo each other",
-          fmt::format("A merge left fewer segments than the {} and was undone by a split, {}. The merge pass "
-                      "ignores consumers",
-                      counted(consumers, "consumer"), counted(when.times, "time")),
-          fmt::format("set minSegments to {}{}", consumers,
-                      consumers > policy_.maxSegments ? " and maxSegments to match, or run fewer consumers" : ""));
+          fmt::format("A merge left fewer segments than the {} and was undone by a split, {}. {}",
+                      counted(consumers, "consumer"), counted(when.times, "time"),
+                      hasBuckets() ? "A merge need only keep their entry buckets, but a segment as busy as "
+                                     "splitVsRebucketMinMsgRateInThreshold splits for them"
+                                   : "The merge pass ignores consumers"),
+          segmentForEach(consumers));
     }
+  }
+
+  [[nodiscard]] bool hasBuckets() const { return scenario_.settings.broker.rules == policy::Rules::Pulsar5; }
+
+  /// Under Pulsar 5.0 a split for consumers waits for traffic. One that comes later than a load report, the cooldown
+  /// and a tick allow answers new traffic, and does not undo the merge.
+  [[nodiscard]] std::int64_t undoingWithinMs() const {
+    const policy::BrokerSettings& broker = scenario_.settings.broker;
+    return hasBuckets() ? after(broker.reportIntervalMs + std::max<std::int64_t>(broker.tickMs, 0),
+                                toMs(policy_.splitCooldownSeconds))
+                        : kNever;
+  }
+
+  [[nodiscard]] std::string segmentForEach(std::uint32_t consumers) const {
+    return fmt::format("set minSegments to {}{}", consumers,
+                       consumers > policy_.maxSegments ? " and maxSegments to match, or run fewer consumers" : "");
+  }
+
+  /// Consumers for which Pulsar 5.0 makes neither a segment nor a bucket.
+  void idleConsumers() {
+    const Periods when = whenever([](const Decision& decision) {
+      return decision.split.hold == Hold::SplitRateFloor || decision.rebucket.hold == Hold::MaxEntryBuckets;
+    });
+    if (when.times == 0 || when.longestMs < std::min(kWorthTellingMs, simulation_.durationMs / 2)) {
+      return;
+    }
+    const std::uint32_t consumers = std::ranges::max(scenario_.consumers, {}, &ConsumerStep::consumers).consumers;
+    const std::string lead = fmt::format("For {} some consumers had nothing to read", formatDuration(when.totalMs));
+    if (!scenario_.consumersShareBuckets) {
+      add("idle-consumers", when, "a quiet topic does not split for its consumers",
+          lead + ": a checkpoint group's members need a segment each, and none was busy enough to split",
+          "set splitVsRebucketMinMsgRateInThreshold to 0, and " + segmentForEach(consumers));
+      return;
+    }
+    // A higher limit also lets more merges through.
+    const auto fewest =
+        static_cast<std::uint64_t>(std::min<std::int64_t>(simulation_.totals.initialSegments, policy_.minSegments));
+    const std::uint64_t needed = (consumers + fewest - 1) / fewest;
+    add("idle-consumers", when, "consumers outnumber the entry buckets",
+        fmt::format("{}: every segment had its limit of {}", lead,
+                    counted(scenario_.settings.broker.maxEntryBuckets, "entry bucket")),
+        needed > partition::kBucketHashes
+            ? "run fewer consumers"
+            : fmt::format("raise {} to {}, or run fewer consumers", policy::kMaxBucketsKey, needed));
   }
 
   [[nodiscard]] std::uint32_t consumersAt(std::int64_t timeMs) const {
@@ -175,7 +222,8 @@ class TrapFinder {
           hotKeyFound ? "deal with the hot key first, since its splits use up segments" : "raise maxSegments");
     }
     const Periods exhausted = whenever([](const Decision& decision) {
-      return decision.split.hold == Hold::IdLimit || decision.merge.hold == Hold::IdLimit;
+      return decision.split.hold == Hold::IdLimit || decision.merge.hold == Hold::IdLimit ||
+             decision.rebucket.hold == Hold::IdLimit;
     });
     if (exhausted.times > 0) {
       add("id-limit", exhausted, "the topic runs out of segment ids",

@@ -6,6 +6,7 @@
 #include <keyroute/base/text.hpp>
 #include <keyroute/changes/importer/detail/assembly.hpp>
 #include <keyroute/changes/importer/detail/detect.hpp>
+#include <keyroute/changes/importer/detail/pulsar_inputs.hpp>
 
 namespace keyroute::importer {
 namespace {
@@ -154,15 +155,17 @@ Imported importFiles(std::vector<Input> inputs, const Options& options) {
     return imported;
   }
 
+  auto base = reader.takeBase();
+  const detail::PulsarInputs pulsar(contributions, base ? &*base : nullptr, imported.inputs);
   detail::Assembly assembly(imported.inputs, options.prefer);
-  if (auto base = reader.takeBase()) {
+  if (base) {
     const auto report = std::ranges::find(imported.inputs, Format::RoutingFile, &InputReport::format);
     assembly.startFrom(std::move(*base), static_cast<std::size_t>(report - imported.inputs.begin()));
   }
   for (std::size_t input = 0; input < contributions.size(); ++input) {
     assembly.add(std::exchange(contributions[input], {}), input);
   }
-  std::string text = assembly.finish();
+  std::string text = pulsar.withEffectivePolicies(assembly.finish());
   for (InputReport& report : imported.inputs) {
     sortByPlace(report.findings);
   }

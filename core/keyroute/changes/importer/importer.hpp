@@ -17,7 +17,7 @@ enum class Format : std::uint8_t {
   KafkaTopics,   ///< The output of `kafka-topics --describe`.
   KcatMetadata,  ///< The output of `kcat -L`, with or without `-J`.
   BrokerConf,    ///< Pulsar's broker.conf.
-  PulsarJson,    ///< An autoscale override or a scalable topic's metadata, from Pulsar's admin API.
+  PulsarJson,    ///< A reply of Pulsar's admin API about a broker, a namespace or a scalable topic.
   RoutingFile,   ///< The other inputs are added to it, and its ids are kept.
   Strimzi,       ///< `KafkaTopic` resources, as YAML or JSON.
   Terraform,     ///< The output of `terraform show -json` for a state or a plan, or a state file.

@@ -10,6 +10,18 @@ namespace {
 
 constexpr std::int64_t kShortestSampleMs = 100;
 
+/// The rules act alike unless consumers can outnumber segments.
+std::string rulesNoteFor(const autoscale::Controller& controller, const policy::Resolution& resolution) {
+  const policy::BrokerSettings& broker = controller.settings().broker;
+  if (!broker.rulesAssumed) {
+    return {};
+  }
+  autoscale::Snapshot snapshot = controller.snapshot();
+  const std::string difference =
+      snapshot.consumers > 1 ? autoscale::pulsar5Difference(resolution, std::move(snapshot), broker) : "";
+  return difference.empty() ? "" : fmt::format("{}. {}", difference, policy::kNameTheRules);
+}
+
 }  // namespace
 
 void Autoscaler::follow(const Deployment& deployment, const Controllers& changed, std::int64_t nowMs) {
@@ -22,7 +34,7 @@ void Autoscaler::follow(const Deployment& deployment, const Controllers& changed
     if (!declared.segments) {
       continue;
     }
-    segments::Graph graph = deployment.state->graphOf(declared);
+    segments::Graph graph = deployment.state->graphOf(declared, settings_.broker);
     auto running = before.extract(declared.fullName);
     if (running.empty()) {
       topics_.emplace(declared.fullName, Topic{autoscale::Controller(std::move(graph), settings_, nowMs)});
@@ -50,7 +62,7 @@ Result<void> Autoscaler::report(proxy::LoadReport report, std::int64_t nowMs) {
 
 Result<void> Autoscaler::report(const config::Topic& topic, RateReport report, std::int64_t nowMs) {
   return board_.add(topic.fullName, std::move(report), nowMs).map([&] {
-    topics_.at(topic.fullName).controller.setConsumers(board_.consumersOf(topic.fullName, nowMs), nowMs);
+    countConsumers(topic.fullName, topics_.at(topic.fullName), nowMs);
   });
 }
 
@@ -68,6 +80,11 @@ std::int64_t Autoscaler::nextEvaluationMs() const {
   return dueMs;
 }
 
+void Autoscaler::countConsumers(const std::string& name, Topic& topic, std::int64_t nowMs) const {
+  topic.controller.setConsumers(board_.consumersOf(name, nowMs), nowMs);
+  topic.controller.setConsumersShareBuckets(board_.consumersShareBuckets(name, nowMs));
+}
+
 void Autoscaler::feed(const std::string& name, Topic& topic, std::int64_t nowMs) {
   const bool hadLoad = std::exchange(topic.hasLoad, sample_.covers(name));
   if (topic.hasLoad) {
@@ -80,7 +97,7 @@ void Autoscaler::feed(const std::string& name, Topic& topic, std::int64_t nowMs)
     // Silence is not idleness. A new controller has no load records, so it neither splits nor merges on old ones.
     topic.controller = autoscale::Controller(topic.controller.graph(), settings_, nowMs);
   }
-  topic.controller.setConsumers(board_.consumersOf(name, nowMs), nowMs);
+  countConsumers(name, topic, nowMs);
 }
 
 void Autoscaler::sampleIfDue(std::int64_t nowMs) {
@@ -102,7 +119,14 @@ Autoscaler::Round Autoscaler::evaluate(const config::RoutingFile& file, std::int
       continue;
     }
     autoscale::Controller trial = topic->controller;
-    const auto evaluation = trial.poll(nowMs, [&] { return file.policyOf(declared); });
+    const auto evaluation = trial.poll(nowMs, [&] {
+      policy::Resolution resolution = file.policyOf(declared);
+      const std::string before = std::exchange(topic->rulesNote, rulesNoteFor(trial, resolution));
+      if (before.empty() && !topic->rulesNote.empty()) {
+        round.remarks.push_back(fmt::format("{}: {}", declared.fullName, topic->rulesNote));
+      }
+      return resolution;
+    });
     const bool acted = evaluation && !evaluation->created.empty();
     if (evaluation) {
       topic->lastIdleEvaluation = acted ? std::nullopt : evaluation;

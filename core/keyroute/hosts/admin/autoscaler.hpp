@@ -25,11 +25,13 @@ class Autoscaler {
     autoscale::Controller controller;
     bool hasLoad = false;
     std::optional<autoscale::Evaluation> lastIdleEvaluation;  ///< Unset if the latest one acted.
+    std::string rulesNote;  ///< If the file names no rules: how Pulsar 5.0 would differ at the latest evaluation.
   };
   /// Controllers whose layouts moved on. They are copies: the running ones wait for the write.
   struct Round {
     Controllers changed;
     std::vector<std::string> notes;
+    std::vector<std::string> remarks;  ///< For the log, whether or not anything is written.
   };
 
   Autoscaler(Pace pace, std::int64_t nowMs) : pace_(pace), board_(nowMs), sampledAtMs_(nowMs) {}
@@ -51,6 +53,7 @@ class Autoscaler {
   [[nodiscard]] const Sample& lastSample() const { return sample_; }
 
  private:
+  void countConsumers(const std::string& name, Topic& topic, std::int64_t nowMs) const;
   void feed(const std::string& name, Topic& topic, std::int64_t nowMs);
 
   Pace pace_;

@@ -65,7 +65,7 @@ void readSegmentRates(json::Reader& reader, json::Node node, SegmentRates& segme
 
 RateReport readRateReport(json::Reader& reader, json::Node root) {
   RateReport report;
-  if (!reader.element(root, {"reporter", "validForSeconds", "consumers", "segments"})) {
+  if (!reader.element(root, {"reporter", "validForSeconds", "consumers", "consumersShareBuckets", "segments"})) {
     return report;
   }
   report.reporter = reader.string(root["reporter"]).value_or(report.reporter);
@@ -77,6 +77,7 @@ RateReport readRateReport(json::Reader& reader, json::Node root) {
     report.validForMs = toMs(*seconds);
   }
   report.consumers = reader.count(root["consumers"], 0, INT32_MAX).value_or(0);
+  report.consumersShareBuckets = reader.boolean(root["consumersShareBuckets"]).value_or(true);
   if (reader.array(root["segments"])) {
     SegmentRates& segments = report.segments.emplace();
     for (const json::Node node : root["segments"]) {
@@ -183,14 +184,24 @@ Sample LoadBoard::sample(std::int64_t nowMs) {
   return sample;
 }
 
-std::uint32_t LoadBoard::consumersOf(std::string_view topic, std::int64_t nowMs) const {
-  std::uint32_t most = 0;
+std::pair<std::uint32_t, bool> LoadBoard::largestSubscription(std::string_view topic, std::int64_t nowMs) const {
+  std::pair<std::uint32_t, bool> largest(0, true);
   if (const auto reports = standing_.find(topic); reports != standing_.end()) {
     for (const auto& [name, standing] : reports->second) {
-      most = standing.expiresAtMs > nowMs ? std::max(most, standing.report.consumers) : most;
+      if (standing.expiresAtMs > nowMs) {
+        largest = std::max(largest, std::pair(standing.report.consumers, standing.report.consumersShareBuckets));
+      }
     }
   }
-  return most;
+  return largest;
+}
+
+std::uint32_t LoadBoard::consumersOf(std::string_view topic, std::int64_t nowMs) const {
+  return largestSubscription(topic, nowMs).first;
+}
+
+bool LoadBoard::consumersShareBuckets(std::string_view topic, std::int64_t nowMs) const {
+  return largestSubscription(topic, nowMs).second;
 }
 
 }  // namespace keyroute::admin

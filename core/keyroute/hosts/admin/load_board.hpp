@@ -23,9 +23,11 @@ struct RateReport {
   std::int64_t validForMs = 60'000;
   std::uint32_t consumers = 0;
   std::optional<SegmentRates> segments;  ///< Unset if the report says nothing of rates.
+  bool consumersShareBuckets = true;
 };
 
-/// `{"reporter","validForSeconds","consumers","segments":[{"segment","msgRateIn",…}]}`, all optional.
+/// `{"reporter","validForSeconds","consumers","consumersShareBuckets","segments":[{"segment","msgRateIn",…}]}`.
+/// All are optional.
 [[nodiscard]] RateReport readRateReport(json::Reader& reader, json::Node root);
 
 /// The load of every segment, summed over all live reporters.
@@ -51,6 +53,8 @@ class LoadBoard {
   [[nodiscard]] Sample sample(std::int64_t nowMs);
   /// The largest count that a live report gives.
   [[nodiscard]] std::uint32_t consumersOf(std::string_view topic, std::int64_t nowMs) const;
+  /// Whether those consumers share buckets. Of equal counts, one that does decides.
+  [[nodiscard]] bool consumersShareBuckets(std::string_view topic, std::int64_t nowMs) const;
 
  private:
   struct Filter {
@@ -66,6 +70,7 @@ class LoadBoard {
   };
 
   [[nodiscard]] Result<void> reserve(bool isNewReporter, std::size_t entries);
+  [[nodiscard]] std::pair<std::uint32_t, bool> largestSubscription(std::string_view topic, std::int64_t nowMs) const;
   void sampleFilters(std::int64_t nowMs, Sample& sample);
   void sampleStanding(std::int64_t nowMs, Sample& sample);
 

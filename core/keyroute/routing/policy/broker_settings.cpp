@@ -1,5 +1,7 @@
 #include <keyroute/routing/policy/broker_settings.hpp>
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include <keyroute/base/escape.hpp>
@@ -13,32 +15,55 @@ constexpr std::string_view kTickKey = "scalableTopicAutoScaleIntervalSeconds";
 constexpr std::string_view kReportIntervalKey = "scalableTopicLoadReportIntervalSeconds";
 constexpr std::string_view kChangeThresholdKey = "scalableTopicLoadReportRateChangeThreshold";
 
-void checkBrokerKey(json::Reader& reader, json::Node member) {
+void checkBrokerKey(json::Reader& reader, json::Node member, Rules rules) {
   if (!member.name().starts_with(kBrokerKeyPrefix)) {
     reader.unknownField(member,
                         fmt::format("this section takes broker.conf keys that start with {}", kBrokerKeyPrefix));
   } else if (member.isObject() || member.isArray()) {
     reader.wrongType(member, "a string, a number, true or false");
   }
-  for (const FieldInfo& field : allFields()) {
+  for (const FieldInfo& field : fieldsOf(rules)) {
     if (field.brokerKey == member.name()) {
       reader.unknownField(member, fmt::format("set {} in defaults.autoScale", inQuotes(field.name)));
     }
   }
 }
 
+void readBucketSettings(json::Reader& reader, json::Node section, BrokerSettings& settings) {
+  if (const auto budget = reader.integer(section[kBucketBudgetKey], INT32_MIN, INT32_MAX)) {
+    settings.entryBucketBudget = static_cast<std::uint32_t>(std::max<std::int64_t>(*budget, 1));
+  }
+  settings.maxEntryBuckets =
+      reader.count(section[kMaxBucketsKey], 1, partition::kBucketHashes).value_or(settings.maxEntryBuckets);
+}
+
 }  // namespace
 
+std::uint32_t BrokerSettings::initialBuckets(std::size_t segments) const {
+  return std::clamp(static_cast<std::uint32_t>(entryBucketBudget / segments), 1U, maxEntryBuckets);
+}
+
+std::optional<Rules> readRules(json::Reader& reader, json::Node node) {
+  const auto position = reader.choice(node, kRulesNames);
+  return position ? std::optional(static_cast<Rules>(*position)) : std::nullopt;
+}
+
 BrokerSettings readBrokerSettings(json::Reader& reader, json::Node section) {
-  BrokerSettings settings;
+  return readBrokerSettings(reader, section, Rules::Pip483);
+}
+
+BrokerSettings readBrokerSettings(json::Reader& reader, json::Node section, std::optional<Rules> rules) {
+  BrokerSettings settings{.rules = rules.value_or(Rules::Pip483), .rulesAssumed = !rules};
   if (!reader.map(section)) {
     return settings;
   }
   for (const json::Node member : section) {
-    if (!isModelledBrokerKey(member.name())) {
-      checkBrokerKey(reader, member);
+    if (!isModelledBrokerKey(member.name(), settings.rules)) {
+      checkBrokerKey(reader, member, settings.rules);
     }
   }
+  json::Reader lenient;
+  readBucketSettings(settings.rules == Rules::Pulsar5 ? reader : lenient, section, settings);
   if (const auto seconds = reader.integer(section[kTickKey], INT32_MIN, INT32_MAX)) {
     settings.tickMs = *seconds * kSecondMs;
   }
@@ -56,6 +81,10 @@ BrokerSettings readBrokerSettings(json::Reader& reader, json::Node section) {
 
 bool isModelledBrokerKey(std::string_view key) {
   return key == kTickKey || key == kReportIntervalKey || key == kChangeThresholdKey;
+}
+
+bool isModelledBrokerKey(std::string_view key, Rules rules) {
+  return isModelledBrokerKey(key) || (rules == Rules::Pulsar5 && (key == kBucketBudgetKey || key == kMaxBucketsKey));
 }
 
 }  // namespace keyroute::policy

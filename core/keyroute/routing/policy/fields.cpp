@@ -14,7 +14,7 @@ namespace {
 
 constexpr Value whole(std::int64_t value) { return value; }
 
-constexpr std::array<FieldInfo, kFieldCount> kFields = [] {
+constexpr std::array<FieldInfo, kFieldCount + kLaterFields.size()> kFields = [] {
   using enum Field;
   using enum FieldType;
   // clang-format off
@@ -42,6 +42,9 @@ constexpr std::array<FieldInfo, kFieldCount> kFields = [] {
          Double, 5'000.0, "msg/s"},
         {MergeBytesRateOut, "mergeBytesRateOutThreshold", "scalableTopicMergeBytesRateOutThreshold",
          Int64, whole(25'000'000), "bytes/s"},
+        {SplitVsRebucketMinMsgRateIn, kLaterFields[0], "scalableTopicSplitVsRebucketMinMsgRateInThreshold",
+         Double, 1'000.0, "msg/s"},
+        {RebucketCooldownSeconds, kLaterFields[1], "scalableTopicRebucketCooldownSeconds", Int64, whole(60), "s"},
     });
   // clang-format on
 }();
@@ -58,17 +61,24 @@ std::optional<std::int64_t> parseWhole(std::string_view text) {
 
 }  // namespace
 
-std::span<const FieldInfo, kFieldCount> allFields() { return kFields; }
+std::span<const FieldInfo, kFieldCount> allFields() { return std::span(kFields).first<kFieldCount>(); }
+
+std::span<const FieldInfo> fieldsOf(Rules rules) {
+  return std::span(kFields).first(rules == Rules::Pulsar5 ? kFields.size() : kFieldCount);
+}
 
 const FieldInfo& infoOf(Field field) { return kFields[static_cast<std::size_t>(field)]; }
 
-const FieldInfo* findField(std::string_view name) {
-  const auto* const found = std::ranges::find(kFields, name, &FieldInfo::name);
-  return found == kFields.end() ? nullptr : found;
+const FieldInfo* findField(std::string_view name) { return findField(name, Rules::Pip483); }
+
+const FieldInfo* findField(std::string_view name, Rules rules) {
+  const auto fields = fieldsOf(rules);
+  const auto found = std::ranges::find(fields, name, &FieldInfo::name);
+  return found == fields.end() ? nullptr : &*found;
 }
 
 std::string suggestField(std::string_view name) {
-  std::array<std::string_view, kFieldCount> names;
+  std::array<std::string_view, kFields.size()> names;
   std::ranges::transform(kFields, names.begin(), &FieldInfo::name);
   const auto* const brokerKey = std::ranges::find(kFields, name, &FieldInfo::brokerKey);
   return suggestChoice(brokerKey == kFields.end() ? name : brokerKey->name, names);

@@ -9,8 +9,9 @@
 #include <variant>
 
 #include <keyroute/base/result.hpp>
+#include <keyroute/routing/policy/rules.hpp>
 
-/// The fifteen fields of Pulsar's auto split/merge policy (PIP-483).
+/// The fields of Pulsar's auto split/merge policy: PIP-483's fifteen, and two that Pulsar 5.0 added.
 namespace keyroute::policy {
 
 enum class Field : std::uint8_t {
@@ -29,8 +30,17 @@ enum class Field : std::uint8_t {
   MergeBytesRateIn,
   MergeMsgRateOut,
   MergeBytesRateOut,
+  SplitVsRebucketMinMsgRateIn,
+  RebucketCooldownSeconds,
 };
+/// PIP-483's fields. Programs size arrays by this, so whatever takes no `Rules` lists only these.
 inline constexpr std::size_t kFieldCount = 15;
+
+/// The names of the two fields after those, which have an effect only under `Rules::Pulsar5`.
+inline constexpr std::array<std::string_view, 2> kLaterFields{"splitVsRebucketMinMsgRateInThreshold",
+                                                              "rebucketCooldownSeconds"};
+
+[[nodiscard]] constexpr bool isLater(Field field) { return static_cast<std::size_t>(field) >= kFieldCount; }
 
 /// The four rates of a segment, in upstream's order. Arrays by metric use this order too.
 inline constexpr std::size_t kMetricCount = 4;
@@ -63,17 +73,15 @@ struct FieldInfo {
 
 /// In the order of `Field`.
 [[nodiscard]] std::span<const FieldInfo, kFieldCount> allFields();
+[[nodiscard]] std::span<const FieldInfo> fieldsOf(Rules rules);
 [[nodiscard]] const FieldInfo& infoOf(Field field);
 
 /// By exact override name. Null if there is none.
 [[nodiscard]] const FieldInfo* findField(std::string_view name);
+[[nodiscard]] const FieldInfo* findField(std::string_view name, Rules rules);
 
 /// `did you mean …?` for a name that is no field.
 [[nodiscard]] std::string suggestField(std::string_view name);
-
-/// Override fields that Pulsar added later. They are kept and reported, but not modelled.
-inline constexpr std::array<std::string_view, 2> kLaterFields{"splitVsRebucketMinMsgRateInThreshold",
-                                                              "rebucketCooldownSeconds"};
 
 /// A value as typed on a command line, in broker.conf or in a cell. Only its type is checked.
 [[nodiscard]] Result<Value> parseValue(Field field, std::string_view text);

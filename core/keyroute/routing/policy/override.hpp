@@ -18,7 +18,7 @@ class Override {
     Value value;
     friend bool operator==(const Setting&, const Setting&) = default;
   };
-  /// A field of a later Pulsar, kept as JSON text.
+  /// One of `kLaterFields`, as JSON text: a stored file may hold any number there.
   struct LaterSetting {
     std::string name;
     std::string valueText;
@@ -30,7 +30,9 @@ class Override {
   void set(Field field, std::optional<Value> value);
   void keepLater(LaterSetting setting) { later_.push_back(std::move(setting)); }
 
-  /// In the order of `Field`.
+  /// Every field that is set, in the order of `Field`.
+  [[nodiscard]] std::vector<Setting> allSettings() const;
+  /// Those of PIP-483.
   [[nodiscard]] const std::vector<Setting>& settings() const { return settings_; }
   [[nodiscard]] const std::vector<LaterSetting>& later() const { return later_; }
   [[nodiscard]] bool empty() const { return settings_.empty() && later_.empty(); }

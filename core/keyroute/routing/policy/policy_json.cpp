@@ -19,10 +19,12 @@ Json toJson(const Override& layer) {
   return object;
 }
 
-Json toJson(const Resolution& resolution) {
+Json toJson(const Resolution& resolution) { return toJson(resolution, Rules::Pip483); }
+
+Json toJson(const Resolution& resolution, Rules rules) {
   Json effective = Json::object();
   Json sources = Json::object();
-  for (const FieldInfo& info : allFields()) {
+  for (const FieldInfo& info : fieldsOf(rules)) {
     effective[info.name] = toJson(resolution[info.field].value);
     sources[info.name] = layerName(resolution[info.field].source);
   }
@@ -35,7 +37,11 @@ Json toJson(const Resolution& resolution) {
     violations.push_back(
         {{"message", violation.message()}, {"detail", resolution.explain(violation)}, {"fields", fields}});
   }
-  return {{"valid", resolution.valid()}, {"effective", effective}, {"sources", sources}, {"violations", violations}};
+  Json out{{"valid", resolution.valid()}, {"effective", effective}, {"sources", sources}, {"violations", violations}};
+  if (rules != Rules::Pip483) {
+    out["rules"] = rulesName(rules);
+  }
+  return out;
 }
 
 }  // namespace keyroute::policy

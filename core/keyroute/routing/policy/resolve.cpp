@@ -10,6 +10,8 @@ namespace {
 constexpr int kFirstSplitRule = 7;
 constexpr int kFirstMergeRule = 11;
 constexpr int kFirstHysteresisRule = 15;
+constexpr int kSplitRateFloorRule = 19;
+constexpr int kRebucketCooldownRule = 20;
 
 std::vector<Violation> findViolations(const Policy& policy) {
   std::vector<Violation> violations;
@@ -24,6 +26,9 @@ std::vector<Violation> findViolations(const Policy& policy) {
   require(policy.maxSegments >= policy.minSegments, Field::MaxSegments, Field::MinSegments);
   require(policy.maxDagDepth >= 0, Field::MaxDagDepth);
   require(policy.splitCooldownSeconds >= 0, Field::SplitCooldownSeconds);
+  if (policy.rebucketCooldownSeconds < 0) {
+    violations.push_back({kRebucketCooldownRule, Field::RebucketCooldownSeconds});
+  }
   require(policy.mergeCooldownSeconds >= 0, Field::MergeCooldownSeconds);
   require(policy.mergeWindowSeconds >= 0, Field::MergeWindowSeconds);
   for (std::size_t metric = 0; metric < kMetricCount; ++metric) {
@@ -31,6 +36,9 @@ std::vector<Violation> findViolations(const Policy& policy) {
   }
   for (std::size_t metric = 0; metric < kMetricCount; ++metric) {
     require(policy.mergeThresholds[metric] >= 0, mergeThreshold(metric));
+  }
+  if (policy.splitVsRebucketMinMsgRateIn < 0) {
+    violations.push_back({kSplitRateFloorRule, Field::SplitVsRebucketMinMsgRateIn});
   }
   for (std::size_t metric = 0; metric < kMetricCount; ++metric) {
     require(policy.splitThresholds[metric] > policy.mergeThresholds[metric], splitThreshold(metric),
@@ -72,6 +80,8 @@ Policy Resolution::policy() const {
   policy.splitCooldownSeconds = whole(Field::SplitCooldownSeconds);
   policy.mergeCooldownSeconds = whole(Field::MergeCooldownSeconds);
   policy.mergeWindowSeconds = whole(Field::MergeWindowSeconds);
+  policy.rebucketCooldownSeconds = whole(Field::RebucketCooldownSeconds);
+  policy.splitVsRebucketMinMsgRateIn = asNumber((*this)[Field::SplitVsRebucketMinMsgRateIn].value);
   // Upstream compares byte thresholds as doubles too.
   for (std::size_t metric = 0; metric < kMetricCount; ++metric) {
     policy.splitThresholds[metric] = asNumber((*this)[splitThreshold(metric)].value);
@@ -90,12 +100,16 @@ std::string Resolution::explain(const Violation& violation) const {
 
 Resolution resolve(const Override& defaults, const Override& space, const Override& topic) {
   Resolution resolution;
-  for (const FieldInfo& info : allFields()) {
-    resolution.fields[static_cast<std::size_t>(info.field)].value = info.builtIn;
+  const auto slot = [&](Field field) -> Layered<Value>& {
+    const auto index = static_cast<std::size_t>(field);
+    return isLater(field) ? resolution.laterFields[index - kFieldCount] : resolution.fields[index];
+  };
+  for (const FieldInfo& info : fieldsOf(Rules::Pulsar5)) {
+    slot(info.field).value = info.builtIn;
   }
   const auto applyLayer = [&](Layer layer, const Override& settings) {
-    for (const Override::Setting& setting : settings.settings()) {
-      resolution.fields[static_cast<std::size_t>(setting.field)].apply(layer, setting.value);
+    for (const Override::Setting& setting : settings.allSettings()) {
+      slot(setting.field).apply(layer, setting.value);
     }
   };
   applyLayer(Layer::Defaults, defaults);

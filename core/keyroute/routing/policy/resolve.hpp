@@ -23,13 +23,15 @@ struct Policy {
   std::int64_t mergeWindowSeconds = 0;
   std::array<double, kMetricCount> splitThresholds{};
   std::array<double, kMetricCount> mergeThresholds{};
+  double splitVsRebucketMinMsgRateIn = 0;
+  std::int64_t rebucketCooldownSeconds = 0;
 
   friend bool operator==(const Policy&, const Policy&) = default;
 };
 
-/// One of the eighteen invariants, broken.
+/// One of the twenty invariants, broken.
 struct Violation {
-  int rule = 0;  ///< 1 to 18, in the order in which Pulsar checks them.
+  int rule = 0;  ///< 1 to 18 in PIP-483's order, and 19 and 20 for `kLaterFields`.
   Field field = Field::Enabled;
   std::optional<Field> other;  ///< For a rule that compares two fields.
 
@@ -42,9 +44,13 @@ struct Violation {
 /// Each field's winning value and layer. Only this combination is checked, never a layer alone.
 struct Resolution {
   std::array<Layered<Value>, kFieldCount> fields;
-  std::vector<Violation> violations;
+  std::vector<Violation> violations;  ///< In the order in which Pulsar checks them. They are the same under all rules.
+  std::array<Layered<Value>, kLaterFields.size()> laterFields;
 
-  [[nodiscard]] const Layered<Value>& operator[](Field field) const { return fields[static_cast<std::size_t>(field)]; }
+  [[nodiscard]] const Layered<Value>& operator[](Field field) const {
+    const auto index = static_cast<std::size_t>(field);
+    return isLater(field) ? laterFields[index - kFieldCount] : fields[index];
+  }
   /// A topic whose policy is not valid runs with auto split/merge off.
   [[nodiscard]] bool valid() const { return violations.empty(); }
   [[nodiscard]] Policy policy() const;
@@ -62,5 +68,7 @@ struct Resolution {
 
 /// `{"valid","effective","sources","violations":[{"message","detail","fields"}]}`.
 [[nodiscard]] Json toJson(const Resolution& resolution);
+/// The same with the fields of these rules, and with `rules` unless they are PIP-483's.
+[[nodiscard]] Json toJson(const Resolution& resolution, Rules rules);
 
 }  // namespace keyroute::policy

@@ -78,10 +78,26 @@ void compareProxyKeys(Comparison& comparison) {
   }
 }
 
+void compareRules(Comparison& comparison) {
+  const policy::Rules old = comparison.before.broker.rules;
+  const policy::Rules now = comparison.after.broker.rules;
+  if (old == now) {
+    return;
+  }
+  const json::Node root = comparison.after.document.root();
+  if (Finding* finding =
+          comparison.open(Severity::Caution, "broker-changed", either(root[policy::kRulesMember], root))) {
+    finding->message = fmt::format("{} changes from {} to {}, which treats surplus consumers otherwise",
+                                   policy::kRulesMember, policy::rulesName(old), policy::rulesName(now));
+    finding->fix = "try it under your load with keyroute simulate --consumers N";
+  }
+}
+
 }  // namespace
 
 void compareOtherSections(Comparison& comparison) {
   compareProxyKeys(comparison);
+  compareRules(comparison);
   compareSection(comparison, "proxy", "proxy-changed", "make sure that callers send what the filter now expects");
   compareSection(comparison, policy::kBrokerSection, "broker-changed", "try it under your load with keyroute simulate");
 }

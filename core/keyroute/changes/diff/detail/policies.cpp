@@ -16,7 +16,10 @@ struct PolicyChange {
 
   PolicyChange(const Comparison& comparison, const config::Topic& old, const config::Topic& now)
       : before(comparison.before.policyOf(old)), after(comparison.after.policyOf(now)) {
-    for (const policy::FieldInfo& info : policy::allFields()) {
+    // A field that the rules leave without effect can still make a policy invalid.
+    const policy::Rules rules =
+        before.valid() == after.valid() ? comparison.after.broker.rules : policy::Rules::Pulsar5;
+    for (const policy::FieldInfo& info : policy::fieldsOf(rules)) {
       if (before[info.field].value != after[info.field].value) {
         fields.push_back(info.field);
       }

@@ -55,7 +55,7 @@ void dropNullMembers(Json& object) {
 Assembly::Assembly(std::vector<InputReport>& reports, Prefer prefer) : reports_(reports), prefer_(prefer) {
   file_["version"] = config::kRoutingFileVersion;
   // Sections keep this order whatever the order of the inputs. Those that stay null are dropped.
-  for (const char* const section : {"layout", "defaults", "namespaces", "topicMapping", "producer"}) {
+  for (const char* const section : {"autoScaleRules", "layout", "defaults", "namespaces", "topicMapping", "producer"}) {
     file_[section] = nullptr;
   }
 }

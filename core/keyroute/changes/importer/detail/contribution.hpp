@@ -23,12 +23,16 @@ struct Fact {
   Place place;
 };
 
+enum class Certainty : std::uint8_t { No, Maybe, Surely };
+
 /// What one input gives. With an error among the findings, the rest is not used.
 struct Contribution {
   std::string namespaceName;  ///< Empty if neither the user nor the input names one.
   std::vector<Fact> facts;
   std::optional<segments::Metadata> metadata;  ///< Of the one topic that the facts are about.
   Findings findings;
+  Certainty fromPulsar5 = Certainty::No;
+  std::optional<policy::Override> effectivePolicy;  ///< Of that topic, which the first fact declares.
 };
 
 // The readers. Text is decoded.

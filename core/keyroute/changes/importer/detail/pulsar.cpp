@@ -26,14 +26,16 @@ std::string fileStem(std::string_view path) {
   return std::string(path.substr(0, path.rfind('.')));
 }
 
+/// A rebucketed segment has a new id, so it counts as a change too.
 bool isInitialLayout(const segments::Graph& graph) {
   return std::ranges::equal(graph.active(),
                             segments::Graph(static_cast<std::uint32_t>(graph.active().size())).active());
 }
 
 /// Sets the contribution's namespace, and gives the topic's own name, or nothing for a namespace's override.
-std::string chooseTarget(const Input& input, bool isMetadata, Contribution& contribution) {
-  std::string_view target = input.topicName;
+std::string chooseTarget(const Input& input, const autoscale::AdminJson& read, Contribution& contribution) {
+  const bool isMetadata = read.metadata.has_value();
+  std::string_view target = read.topicName.empty() ? input.topicName : read.topicName;
   if (const std::size_t scheme = target.find("://"); scheme != std::string_view::npos) {
     target.remove_prefix(scheme + 3);
   }
@@ -41,8 +43,17 @@ std::string chooseTarget(const Input& input, bool isMetadata, Contribution& cont
     contribution.namespaceName = target.substr(0, slash);
     target.remove_prefix(slash + 1);
   }
-  if (!target.empty() || (!isMetadata && !input.namespaceName.empty())) {
+  target = read.isNamespace ? "" : target;
+  if (!target.empty() || (!isMetadata && !(input.namespaceName.empty() && contribution.namespaceName.empty()))) {
     return std::string(target);
+  }
+  if (read.isNamespace) {
+    contribution.findings.push_back({Severity::Warning,
+                                     "target-assumed",
+                                     "a namespace's policies do not name it, so its name is assumed",
+                                     "give --namespace",
+                                     {}});
+    return {};
   }
   std::string topic = isMetadata ? fileStem(input.name) : "";
   contribution.findings.push_back(
@@ -56,44 +67,57 @@ std::string chooseTarget(const Input& input, bool isMetadata, Contribution& cont
   return topic;
 }
 
-}  // namespace
-
-Contribution readBrokerConf(std::string_view text) {
-  autoscale::BrokerConf conf = autoscale::readBrokerConf(text);
+Contribution brokerLayer(autoscale::BrokerConf conf) {
   Contribution contribution;
   contribution.findings = std::move(conf.findings);
   addOverride(conf.defaults, {Fact::Owner::File, {}, {"defaults"}, {}, {}}, {}, contribution.facts);
   for (const auto& [name, valueText] : conf.brokerSettings) {
     contribution.facts.push_back({Fact::Owner::File, {}, {std::string(policy::kBrokerSection), name}, valueText, {}});
   }
+  if (!contribution.facts.empty()) {
+    contribution.fromPulsar5 = conf.fromPulsar5 ? Certainty::Surely : Certainty::Maybe;
+  }
   return contribution;
 }
 
+}  // namespace
+
+Contribution readBrokerConf(std::string_view text) { return brokerLayer(autoscale::readBrokerConf(text)); }
+
 Contribution readPulsarJson(json::Node root, const Input& input, const Options& options) {
+  if (autoscale::looksLikeRuntimeConfiguration(root)) {
+    return brokerLayer(autoscale::readRuntimeConfiguration(root));
+  }
   autoscale::AdminJson read = autoscale::readAdminJson(root);
   Contribution contribution;
   contribution.findings = std::move(read.findings);
   if (hasFault(contribution.findings)) {
     return contribution;
   }
-  const std::string topic = chooseTarget(input, read.metadata.has_value(), contribution);
+  // Pulsar 5.0 gives every segment its buckets, so metadata without them is older.
+  const Certainty otherwise = read.metadata ? Certainty::No : Certainty::Maybe;
+  contribution.fromPulsar5 = read.fromPulsar5 ? Certainty::Surely : otherwise;
+  contribution.effectivePolicy = std::move(read.effectivePolicy);
+  const std::string topic = chooseTarget(input, read, contribution);
   const Fact owner{
       topic.empty() && !read.metadata ? Fact::Owner::Namespace : Fact::Owner::Topic, topic, {}, {}, root.place()};
   contribution.facts.push_back(owner);
   if (read.metadata) {
     const segments::Graph& graph = read.metadata->graph;
-    const Place place = root["segments"].place();
+    const Place place = (root["segments"].exists() ? root["segments"] : root["layout"]).place();
     contribution.facts.push_back(
         {Fact::Owner::Topic, topic, {"segments"}, fmt::to_string(graph.active().size()), place});
     if (!options.keepState && !isInitialLayout(graph)) {
-      contribution.findings.push_back({Severity::Warning, "live-layout-dropped",
-                                       "these segments come from splits or merges, and a routing file holds only their "
-                                       "count, so keys will be routed to other segments than Pulsar's",
-                                       "give --state with the path of the state file to write", place});
+      contribution.findings.push_back(
+          {Severity::Warning, "live-layout-dropped",
+           "these segments come from splits, merges or rebucketing, and a routing file holds only their "
+           "count, so keys will be routed to other segments than Pulsar's",
+           "give --state with the path of the state file to write", place});
     }
   }
   if (read.autoScale) {
-    addOverride(*read.autoScale, owner, read.metadata ? root["autoScalePolicy"] : root, contribution.facts);
+    const json::Node nested = root[read.metadata ? "autoScalePolicy" : "scalableTopicAutoScalePolicy"];
+    addOverride(*read.autoScale, owner, nested.exists() ? nested : root, contribution.facts);
   }
   contribution.metadata = std::move(read.metadata);
   return contribution;

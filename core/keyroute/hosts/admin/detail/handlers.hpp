@@ -13,6 +13,7 @@ Handled deleteTopic(const Call& call);
 // segment_handlers.cpp
 /// Splits if the URL names one segment, and merges if it names two.
 Handled splitOrMerge(const Call& call);
+Handled rebucketSegment(const Call& call);
 Handled enforceBounds(const Call& call);
 
 // policy_handlers.cpp. The first three serve a topic if the URL names one, or else a namespace.

@@ -106,11 +106,15 @@ Handled getTopicLoad(const Call& call) {
                         {"end", segment.range.end},
                         {"sampled", segment.load ? ratesToJson(sampled) : Json()},
                         {"recorded", segment.load ? ratesToJson(segment.load->rates) : Json()}});
+    if (snapshot.rules == policy::Rules::Pulsar5) {
+      segments.back()["entryBuckets"] = segment.range.entryBuckets;
+    }
   }
   const auto& idle = running.lastIdleEvaluation;
   return jsonResponse({{"consumers", snapshot.consumers},
                        {"segments", std::move(segments)},
-                       {"idle", idle ? autoscale::toJson(*idle) : Json()}});
+                       {"idle", idle ? autoscale::toJson(*idle) : Json()},
+                       {"rulesNote", running.rulesNote.empty() ? Json() : Json(running.rulesNote)}});
 }
 
 }  // namespace keyroute::admin::detail

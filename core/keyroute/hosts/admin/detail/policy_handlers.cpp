@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include <fmt/format.h>
 
 #include <keyroute/autoscale/policyedit/edit.hpp>
@@ -39,7 +37,7 @@ void addListHeader(Response& response, const char* name, const std::vector<std::
 std::vector<std::string> unknownFieldsOf(json::Node body) {
   std::vector<std::string> names;
   for (const json::Node member : body) {
-    if (policy::findField(member.name()) == nullptr && std::ranges::count(policy::kLaterFields, member.name()) == 0) {
+    if (policy::findField(member.name(), policy::Rules::Pulsar5) == nullptr) {
       names.emplace_back(member.name());
     }
   }
@@ -118,8 +116,9 @@ Handled setOverride(const Call& call) {
 Handled removeOverride(const Call& call) { return storeOverride(call, std::nullopt, {}); }
 
 Handled getEffectivePolicy(const Call& call) {
-  return call.scalableTopic().map(
-      [&](const config::Topic* topic) { return Outcome(jsonResponse(policy::toJson(call.file().policyOf(*topic)))); });
+  return call.scalableTopic().map([&](const config::Topic* topic) {
+    return Outcome(jsonResponse(policy::toJson(call.file().policyOf(*topic), call.file().broker.rules)));
+  });
 }
 
 }  // namespace keyroute::admin::detail

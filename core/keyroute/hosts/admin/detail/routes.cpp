@@ -37,6 +37,7 @@ constexpr auto kEndpoints = std::to_array<Endpoint>({
     {"DELETE", kPulsarTopicPath, "", Permission::Write, deleteTopic},
     {"POST", kPulsarTopicPath, "/split/{id}", Permission::Write, splitOrMerge},
     {"POST", kPulsarTopicPath, "/merge/{id}/{id}", Permission::Write, splitOrMerge},
+    {"POST", kPulsarTopicPath, "/rebucket/{id}", Permission::Write, rebucketSegment},
     {"GET", kPulsarTopicPath, "/autoScalePolicy", Permission::Read, getOverride},
     {"POST", kPulsarTopicPath, "/autoScalePolicy", Permission::Write, setOverride},
     {"DELETE", kPulsarTopicPath, "/autoScalePolicy", Permission::Write, removeOverride},

@@ -65,6 +65,34 @@ Handled splitOrMerge(const Call& call) {
                                            created->front().id));
 }
 
+Handled rebucketSegment(const Call& call) {
+  const auto topic = call.scalableTopic();
+  if (!topic) {
+    return tl::unexpected(topic.error());
+  }
+  if (call.file().broker.rules != policy::Rules::Pulsar5) {
+    return refuse(
+        Status::PreconditionFailed,
+        fmt::format("The pip-483 rules have no entry buckets; the routing file needs {}", policy::kPulsar5Line));
+  }
+  const auto ids = segmentIdsOf(call.resource);
+  if (!ids) {
+    return tl::unexpected(ids.error());
+  }
+  const auto count = parseInteger<std::int64_t>(call.resource.target.parameter("bucketCount").value_or("0"));
+  if (!count) {
+    return refuse(Status::BadRequest, "bucketCount must be a whole number");
+  }
+  autoscale::Controller controller = call.autoscaler.at(**topic).controller;
+  const segments::Created created = controller.rebucket(ids->front(), *count, call.nowMs);
+  if (!created) {
+    return refuse(Status::PreconditionFailed, created.error().message);  // As Pulsar does, for an unknown segment too.
+  }
+  return storeLayout(call, **topic, controller,
+                     fmt::format("rebucketed segment {} into {} with {} on request", ids->front(), created->front().id,
+                                 counted(created->front().entryBuckets, "entry bucket")));
+}
+
 Handled enforceBounds(const Call& call) {
   const auto topic = call.scalableTopic();
   if (!topic) {

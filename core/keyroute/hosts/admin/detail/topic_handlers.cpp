@@ -59,7 +59,9 @@ OrRefusal<segments::Metadata> newTopicMetadata(const Call& call) {
   if (reader.failed()) {
     return refuseBody(reader);
   }
-  return segments::Metadata{segments::Graph(*count, call.nowMs), std::move(properties)};
+  segments::Metadata metadata{segments::Graph(*count, call.nowMs), std::move(properties)};
+  metadata.graph.adoptBuckets(call.file().broker);
+  return metadata;
 }
 
 /// Above every id in use while the layout has room, so that a gap left by a deleted topic is the last resort.
@@ -125,7 +127,9 @@ Handled listTopics(const Call& call) {
 
 Handled getTopic(const Call& call) {
   return call.scalableTopic().map([&](const config::Topic* topic) {
-    return Outcome(jsonResponse(segments::toJson(call.deployment->state->metadataOf(*topic))));
+    segments::Metadata metadata = call.deployment->state->metadataOf(*topic);
+    metadata.graph.adoptBuckets(call.file().broker);
+    return Outcome(jsonResponse(segments::toJson(metadata)));
   });
 }
 

@@ -1,0 +1,79 @@
+#include "cli/support/pulsar_admin.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include <keyroute/base/text.hpp>
+#include <keyroute/base/time.hpp>
+#include <keyroute/base/unicode.hpp>
+
+#include "cli/support/command.hpp"
+#include "cli/support/http_client.hpp"
+#include "native/files.hpp"
+
+namespace keyroute::cli {
+
+bool isUrl(std::string_view argument) {
+  const std::size_t mark = argument.find("://");
+  return mark != std::string_view::npos && argument.find('/') > mark;
+}
+
+void PulsarAdmin::addTo(CLI::App& app) {
+  const auto group = [](CLI::Option* option) { return option->group("Pulsar's admin URL"); };
+  group(app.add_option("--tenant", tenant_, "Only this tenant"))->type_name("NAME");
+  group(app.add_option("--token-file", tokenFile_, "Holds the token; the default is $KEYROUTE_PULSAR_TOKEN"))
+      ->type_name("FILE");
+  group(app.add_option("--ca-file", caFile_, "PEM certificates to trust instead of the system's"))->type_name("FILE");
+  group(app.add_option("--trust-host", trustedHosts_, "Another broker that a redirect may take the token to"))
+      ->type_name("HOST[:PORT]")
+      ->allow_extra_args(false);
+  group(app.add_option("--timeout", timeout_, "For each request"))->type_name("DURATION")->capture_default_str();
+  group(
+      app.add_flag("--no-broker-defaults", noBrokerDefaults_, "Leave out the broker's layer, which needs a superuser"));
+}
+
+std::string PulsarAdmin::token() const {
+  constexpr const char* kVariable = "KEYROUTE_PULSAR_TOKEN";
+  const char* const inEnvironment = std::getenv(kVariable);  // NOLINT(concurrency-mt-unsafe): nothing sets any.
+  std::string text = inEnvironment != nullptr ? inEnvironment : "";
+  if (!tokenFile_.empty()) {
+    try {
+      text = orFail(decodeText(native::readWhole(tokenFile_)), "--token-file").text;
+    } catch (const native::FileError&) {
+      // The name is not repeated, since a slip puts the token itself there.
+      throw Failure("--token-file: there is no such file, or it cannot be read");
+    }
+  }
+  std::string_view token = trim(text);
+  if (constexpr std::string_view kPrefix = "token:"; token.starts_with(kPrefix)) {  // As in Pulsar's client.conf.
+    token.remove_prefix(kPrefix.size());
+  }
+  const auto isVisible = [](char byte) { return byte > ' ' && byte <= '~'; };
+  if (!std::ranges::all_of(token, isVisible) || (token.empty() && !tokenFile_.empty())) {
+    throw Failure(std::string(tokenFile_.empty() ? kVariable : "--token-file") +
+                  " must hold the token alone, on one line and without spaces");
+  }
+  return std::string(token);
+}
+
+importer::ClusterReplies PulsarAdmin::read(const std::string& url, std::string namespaceName,
+                                           std::string topicName) const {
+  if (lowerCase(url).starts_with("pulsar")) {
+    throw Failure("that is the broker's service URL; give its web service URL, such as http://broker:8080");
+  }
+  const std::int64_t timeoutMs = orFail(parseDuration(timeout_), "--timeout");
+  if (timeoutMs <= 0 || timeoutMs > kDayMs) {
+    throw Failure("--timeout must be more than 0s and at most 1d");
+  }
+  HttpSettings settings{url, token(), caFile_, trustedHosts_, timeoutMs};
+  const importer::ClusterScope scope{tenant_, std::move(namespaceName), std::move(topicName), !noBrokerDefaults_,
+                                     !settings.token.empty()};
+  HttpClient client(std::move(settings));
+  const auto get = [&](const std::string& path) {
+    return client.get(path).map(
+        [](HttpReply reply) { return importer::AdminReply{reply.status, std::move(reply.body)}; });
+  };
+  return orFail(importer::readPulsarCluster(get, scope));
+}
+
+}  // namespace keyroute::cli

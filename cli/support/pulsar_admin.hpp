@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <keyroute/changes/importer/pulsar_cluster.hpp>
+
+#include "cli/support/options.hpp"
+
+namespace keyroute::cli {
+
+/// True for an argument that is a URL of any scheme, and so no file.
+[[nodiscard]] bool isUrl(std::string_view argument);
+
+/// The options for reading a cluster's autoscale policy from Pulsar's admin URL.
+class PulsarAdmin {
+ public:
+  void addTo(CLI::App& app);
+  [[nodiscard]] const std::string& tenant() const { return tenant_; }
+  [[nodiscard]] bool readsBrokerDefaults() const { return !noBrokerDefaults_; }
+  /// Either name may be empty. Throws a `Failure` that names the cause.
+  [[nodiscard]] importer::ClusterReplies read(const std::string& url, std::string namespaceName,
+                                              std::string topicName) const;
+
+ private:
+  [[nodiscard]] std::string token() const;
+
+  std::string tenant_;
+  std::string tokenFile_;
+  std::string caFile_;
+  std::vector<std::string> trustedHosts_;
+  std::string timeout_ = "30s";
+  bool noBrokerDefaults_ = false;
+};
+
+}  // namespace keyroute::cli

@@ -1,0 +1,202 @@
+#include <keyroute/changes/importer/pulsar_cluster.hpp>
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <keyroute/autoscale/pulsar_import.hpp>
+#include <keyroute/base/encoding.hpp>
+#include <keyroute/base/escape.hpp>
+#include <keyroute/base/json/document.hpp>
+#include <keyroute/base/text.hpp>
+
+namespace keyroute::importer {
+namespace {
+
+constexpr int kHttpOk = 200;
+constexpr int kHttpNoContent = 204;
+constexpr int kHttpUnauthorized = 401;
+constexpr int kHttpForbidden = 403;
+constexpr int kHttpNotFound = 404;
+constexpr int kHttpServerError = 500;
+
+constexpr std::string_view kRuntimePath = "/admin/v2/brokers/configuration/runtime";
+
+/// A broker looks a topic up by its name as sent, without decoding it. So only what a path cannot hold is encoded.
+std::string adminPath(std::string_view collection, std::string_view name) {
+  constexpr std::string_view kLegalInPath = ":=@+,!$&'()*";
+  std::string path = fmt::format("/admin/v2/{}/", collection);
+  for (const char byte : name) {
+    path += kLegalInPath.find(byte) == std::string_view::npos ? percentEncode({&byte, 1}) : std::string(1, byte);
+  }
+  return path;
+}
+
+std::string_view withoutScheme(std::string_view topic) {
+  const std::size_t mark = topic.find("://");
+  return mark == std::string_view::npos ? topic : topic.substr(mark + std::string_view("://").size());
+}
+
+/// True for that many names with slashes between them, of which none steps out of a path.
+bool hasParts(std::string_view name, std::size_t count) {
+  const auto parts = split(name, '/');
+  return parts.size() == count &&
+         std::ranges::none_of(parts, [](std::string_view part) { return part.empty() || part == "." || part == ".."; });
+}
+
+class ClusterReader {
+ public:
+  ClusterReader(const AdminGet& get, const ClusterScope& scope) : get_(get), scope_(scope) {}
+
+  Result<ClusterReplies> read() && {
+    return readBrokerDefaults().and_then([&] { return readScope(); }).map([&] { return std::move(replies_); });
+  }
+
+ private:
+  Result<void> readScope() {
+    if (!scope_.topicName.empty()) {
+      std::string topic(withoutScheme(scope_.topicName));
+      topic = hasParts(topic, 1) ? scope_.namespaceName + "/" + topic : topic;
+      if (!hasParts(topic, 3)) {
+        return fail("give the topic as TENANT/NAMESPACE/TOPIC");
+      }
+      return readOverride(topic.substr(0, topic.rfind('/'))).and_then([&] { return readTopic(topic, false); });
+    }
+    if (!scope_.namespaceName.empty()) {
+      return hasParts(scope_.namespaceName, 2) ? readNamespace(scope_.namespaceName)
+                                               : fail("give the namespace as TENANT/NAMESPACE");
+    }
+    if (!scope_.tenant.empty()) {
+      return hasParts(scope_.tenant, 1) ? readTenant(scope_.tenant) : fail("a tenant's name has no slash");
+    }
+    return forEachListed("/admin/v2/tenants", 1, [&](const std::string& tenant) { return readTenant(tenant); });
+  }
+
+  Result<void> readBrokerDefaults() {
+    if (!scope_.brokerDefaults) {
+      return {};
+    }
+    const std::string path(kRuntimePath);
+    return fetchJson(path).and_then([&](const json::Document& reply) -> Result<void> {
+      if (!autoscale::looksLikeRuntimeConfiguration(reply.root())) {
+        return fail("the broker has no scalableTopic settings; scalable topics came with Pulsar 5.0");
+      }
+      replies_.inputs.push_back({path, std::string(reply.text()), {}, {}});
+      return {};
+    });
+  }
+
+  Result<void> readTenant(const std::string& tenant) {
+    return forEachListed(adminPath("namespaces", tenant), 2,
+                         [&](const std::string& name) { return readNamespace(name); });
+  }
+
+  Result<void> readNamespace(const std::string& name) {
+    return readOverride(name).and_then([&] {
+      return forEachListed(adminPath("scalable", name), 3,
+                           [&](const std::string& topic) { return readTopic(topic, true); });
+    });
+  }
+
+  Result<void> readOverride(const std::string& name) {
+    const std::string path = adminPath("namespaces", name) + "/scalableTopicAutoScalePolicy";
+    return fetchJson(path).map([&](const json::Document& reply) {
+      replies_.inputs.push_back({path, reply.root().isSet() ? std::string(reply.text()) : "{}", name, {}});
+    });
+  }
+
+  Result<void> readTopic(const std::string& name, bool wasListed) {
+    const std::string path = adminPath("scalable", name);
+    Result<AdminReply> reply = get_(path);
+    if (wasListed && reply && reply->status == kHttpNotFound) {
+      replies_.gaps.push_back(fmt::format("the broker lists topic {} but does not find it", inQuotes(name)));
+      return {};
+    }
+    return jsonOf(path, std::move(reply)).and_then([&](const json::Document& metadata) -> Result<void> {
+      if (!metadata.root()["nextSegmentId"].exists()) {
+        return notPulsars(path);
+      }
+      replies_.inputs.push_back({path, std::string(metadata.text()), {}, name});
+      return {};
+    });
+  }
+
+  /// In order of name, so that the same cluster gives the same ids.
+  Result<void> forEachListed(const std::string& path, std::size_t parts,
+                             const std::function<Result<void>(const std::string&)>& visit) {
+    const auto list = fetchJson(path);
+    if (!list) {
+      return fail(list.error().message);
+    }
+    std::vector<std::string> names;
+    for (const json::Node element : list->root()) {
+      names.emplace_back(withoutScheme(element.string().value_or("")));
+    }
+    if (!list->root().isArray() ||
+        !std::ranges::all_of(names, [&](const auto& name) { return hasParts(name, parts); })) {
+      return notPulsars(path);
+    }
+    std::ranges::sort(names);
+    for (const std::string& name : names) {
+      if (auto done = visit(name); !done) {
+        return done;
+      }
+    }
+    return {};
+  }
+
+  [[nodiscard]] Result<json::Document> fetchJson(const std::string& path) const { return jsonOf(path, get_(path)); }
+
+  /// An empty body reads as `null`: that is how a broker says that there is no override.
+  [[nodiscard]] Result<json::Document> jsonOf(const std::string& path, Result<AdminReply> reply) const {
+    if (!reply) {
+      return fail(reply.error().message);
+    }
+    if (reply->status != kHttpOk && reply->status != kHttpNoContent) {
+      return fail(fmt::format("GET {} gave {}: {}", path, reply->status, causeOf(path, *reply)));
+    }
+    auto document = json::Document::parse(trim(reply->body).empty() ? "null" : std::move(reply->body));
+    return document ? Result<json::Document>(std::move(*document)) : notPulsars(path);
+  }
+
+  static tl::unexpected<Error> notPulsars(const std::string& path) {
+    return fail(fmt::format("the reply to GET {} is not Pulsar's; is this the broker's web service URL?", path));
+  }
+
+  /// Quotes a reply only where a broker says what is missing. Others may hold a stack trace, or repeat the token.
+  [[nodiscard]] std::string causeOf(const std::string& path, const AdminReply& reply) const {
+    const bool refused = reply.status == kHttpUnauthorized || reply.status == kHttpForbidden;
+    if (refused && !scope_.hasToken) {
+      return "the broker wants a token; give --token-file, or set KEYROUTE_PULSAR_TOKEN";
+    }
+    if (refused) {
+      // Pulsar answers 401 for a missing right too.
+      std::string cause = reply.status == kHttpUnauthorized
+                              ? "the token is wrong or has expired, or its role may not read this"
+                              : "the token's role may not read this";
+      if (path == kRuntimePath) {
+        cause += ". Only a superuser may; --no-broker-defaults leaves the broker's layer out";
+      }
+      return path == "/admin/v2/tenants" ? cause + ". Only a superuser may; give --tenant" : cause;
+    }
+    if (reply.status == kHttpNotFound) {
+      const auto body = json::Document::parse(reply.body);
+      const auto reason = body ? body->root()["reason"].string() : std::nullopt;
+      return reason ? inQuotes(*reason) : "there is no such path; is this the web service URL of a Pulsar 5.0 broker?";
+    }
+    return reply.status >= kHttpServerError ? "the broker, or a proxy before it, failed; its log has the cause"
+                                            : "the request was refused; is this the broker's web service URL?";
+  }
+
+  const AdminGet& get_;
+  const ClusterScope& scope_;
+  ClusterReplies replies_;
+};
+
+}  // namespace
+
+Result<ClusterReplies> readPulsarCluster(const AdminGet& get, const ClusterScope& scope) {
+  return ClusterReader(get, scope).read();
+}
+
+}  // namespace keyroute::importer
