@@ -22,13 +22,11 @@ def check_output(command, **options):
     return done.stdout
 
 
-def resolve(coordinates):
-    dependencies = "".join(
-        "<dependency><groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version></dependency>".format(
-            *coordinate.split(":")
-        )
-        for coordinate in coordinates
-    )
+def resolve(coordinates, without):
+    artifact = "<groupId>{}</groupId><artifactId>{}</artifactId>"
+    exclusions = "".join(f"<exclusion>{artifact.format(*name.split(':'))}</exclusion>" for name in without)
+    dependency = f"<dependency>{artifact}<version>{{}}</version><exclusions>{exclusions}</exclusions></dependency>"
+    dependencies = "".join(dependency.format(*coordinate.split(":")) for coordinate in coordinates)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "pom.xml").write_text(
@@ -40,15 +38,15 @@ def resolve(coordinates):
         return (folder / "classpath").read_text()
 
 
-def maven_classpath(lock, *coordinates):
-    """The class path of these `group:artifact:version` coordinates and all that they need.
+def maven_classpath(lock, *coordinates, without=()):
+    """The class path of these `group:artifact:version` coordinates and all that they need, except `without`.
 
     Every jar must match the checksums in the file `lock`. To change a version, delete that file: a run writes it anew.
     """
     cached = CACHE / "classpaths" / hashlib.sha256(" ".join(coordinates).encode()).hexdigest()[:16]
     if not cached.exists() or not all(map(os.path.exists, cached.read_text().split(os.pathsep))):
         cached.parent.mkdir(parents=True, exist_ok=True)
-        cached.write_text(resolve(coordinates))
+        cached.write_text(resolve(coordinates, without))
     classpath = cached.read_text()
 
     jars = sorted(map(Path, classpath.split(os.pathsep)), key=lambda jar: jar.name)
