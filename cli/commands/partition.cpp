@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <memory>
 
 #include <fmt/format.h>
@@ -6,6 +7,7 @@
 #include <keyroute/base/json/write.hpp>
 #include <keyroute/base/limits.hpp>
 #include <keyroute/clients/partition/report.hpp>
+#include <keyroute/clients/senders/senders.hpp>
 
 #include "cli/support/command.hpp"
 #include "cli/support/dump_input.hpp"
@@ -20,6 +22,7 @@ struct PartitionOptions {
   const partition::Partitioner* partitioner = nullptr;
   std::vector<std::string> keys;
   KeyOptions keyOptions;
+  std::vector<std::uint32_t> seen;
   bool nullKey = false;
   bool list = false;
   bool explain = false;
@@ -42,20 +45,49 @@ void listPartitioners(bool asJson) {
   }
 }
 
-/// The names in a group, a few to a row, with the clients' defaults marked.
-void addAgreementRows(const partition::Agreement& group, std::string_view system, std::vector<Line>& rows) {
-  constexpr std::size_t kRowWidth = 72;
-  rows.push_back({{system, Style::Dim},
-                  group.partition ? Span(std::to_string(*group.partition), Style::Accent) : Span("none", Style::Dim),
-                  ""});
+std::vector<std::string> everyName(const partition::Agreement& group) {
+  std::vector<std::string> names;
   for (const partition::Agreement::Member& member : group.members) {
-    const std::string name = fmt::format("{}{}", member.partitioner->name, member.partitioner->isDefault ? "*" : "");
+    names.push_back(fmt::format("{}{}", member.partitioner->name, member.partitioner->isDefault ? "*" : ""));
+  }
+  return names;
+}
+
+/// Adds names to the last row's last cell, and goes on in new rows when that is full.
+void addNames(std::span<const std::string> names, std::vector<Line>& rows) {
+  constexpr std::size_t kRowWidth = 72;
+  for (const std::string& name : names) {
     if (rows.back().back().text.size() + name.size() > kRowWidth) {
       rows.push_back({"", "", ""});
     }
-    std::string& names = rows.back().back().text;
-    names.append(names.empty() ? "" : " ").append(name);
+    std::string& cell = rows.back().back().text;
+    cell.append(cell.empty() ? "" : " ").append(name);
   }
+}
+
+void addAgreementRows(const partition::Agreement& group, std::string_view system, bool inFull,
+                      std::vector<Line>& rows) {
+  rows.push_back({{system, Style::Dim},
+                  group.partition ? Span(std::to_string(*group.partition), Style::Accent) : Span("none", Style::Dim),
+                  ""});
+  addNames(inFull ? everyName(group) : partition::shortNames(group), rows);
+}
+
+/// Takes out the groups that hold no Kafka client's default, as `name=partition`.
+std::vector<std::string> takeOptInGroups(std::vector<partition::Agreement>& groups) {
+  std::vector<std::string> names;
+  std::erase_if(groups, [&](const partition::Agreement& group) {
+    const bool hasDefault =
+        std::ranges::any_of(group.members, [](const auto& member) { return member.partitioner->isDefault; });
+    if (hasDefault || !group.partition || group.system != partition::System::Kafka) {
+      return false;
+    }
+    for (const partition::Agreement::Member& member : group.members) {
+      names.push_back(fmt::format("{}={}", member.partitioner->name, *group.partition));
+    }
+    return true;
+  });
+  return names;
 }
 
 void addArithmeticRows(const partition::Agreement& group, std::uint32_t partitions, std::vector<Line>& rows) {
@@ -71,15 +103,21 @@ void addArithmeticRows(const partition::Agreement& group, std::uint32_t partitio
 }
 
 void printEveryClient(const PartitionOptions& options, Key key) {
-  const std::vector<partition::Agreement> groups = partition::compareClients(key, options.partitions);
+  std::vector<partition::Agreement> groups = partition::compareClients(key, options.partitions);
   printParagraph({partition::summarise(groups), Style::Bold});
   printLine();
   printSteps({partition::explainKey(key)});
   printLine();
   std::vector<Line> rows;
+  std::vector<std::string> optIn = options.explain ? std::vector<std::string>() : takeOptInGroups(groups);
   std::optional<partition::System> system;
   for (const partition::Agreement& group : groups) {
-    addAgreementRows(group, std::exchange(system, group.system) != group.system ? systemName(group.system) : "", rows);
+    if (!group.partition && !optIn.empty()) {
+      rows.push_back({{std::exchange(system, group.system) ? "" : "Kafka", Style::Dim}, {"other", Style::Dim}, ""});
+      addNames(std::exchange(optIn, {}), rows);
+    }
+    addAgreementRows(group, std::exchange(system, group.system) != group.system ? systemName(group.system) : "",
+                     options.explain, rows);
     if (!group.partition) {
       rows.push_back({"", "", {partition::describe(group.members.front().placement.outcome), Style::Dim}});
     } else if (options.explain) {
@@ -88,7 +126,56 @@ void printEveryClient(const PartitionOptions& options, Key key) {
   }
   printTable(rows, "lr");
   printLine();
-  printLine({{"  * the client's default", Style::Dim}});
+  printLine({{options.explain ? "  * the client's default"
+                              : "  * the client's default; +N more settings with that formula, which --explain names",
+              Style::Dim}});
+}
+
+void printSenders(const PartitionOptions& options, std::string_view key, std::span<const partition::Senders> all) {
+  printParagraph({partition::summarise(all, options.partitions), Style::Bold});
+  printLine();
+  printSteps({partition::explainKey(key)});
+  printLine();
+  std::vector<Line> rows;
+  for (const partition::Senders& senders : all) {
+    for (const partition::Agreement& group : senders.clients) {
+      addAgreementRows(group, systemName(group.system), true, rows);
+      if (options.explain) {
+        addArithmeticRows(group, options.partitions, rows);
+      }
+    }
+    for (const partition::NearMiss& miss : senders.nearMisses) {
+      rows.push_back(
+          {{"perhaps", Style::Dim}, {std::to_string(senders.partition), Style::Accent}, partition::describe(miss)});
+    }
+  }
+  if (!rows.empty()) {
+    printTable(rows, "lr");
+    printLine();
+  }
+  printParagraph({partition::describeOddsOfOneKey(options.partitions), Style::Dim}, 2);
+}
+
+void answerWhoSent(const PartitionOptions& options) {
+  if (options.keys.size() != 1) {
+    throw Failure("--seen takes one key; for many, give `keyroute analyze` a CSV with the columns key and partition");
+  }
+  const std::string key = orFail(options.keyOptions.encode(options.keys.front()));
+  std::vector<partition::Senders> all;
+  for (const std::uint32_t seen : options.seen) {
+    if (seen >= options.partitions) {
+      throw Failure(fmt::format("--seen {}: with -n {}, the partitions are 0 to {}", seen, options.partitions,
+                                options.partitions - 1));
+    }
+    if (std::ranges::count(all, seen, &partition::Senders::partition) == 0) {
+      all.push_back(partition::findSenders(key, options.keyOptions.isPlainText() ? key : "", options.partitions, seen));
+    }
+  }
+  if (options.json) {
+    printJson(partition::toJson(key, options.partitions, all));
+  } else {
+    printSenders(options, key, all);
+  }
 }
 
 /// Prints the answer for each key in turn.
@@ -171,6 +258,10 @@ Exit runPartition(const PartitionOptions& options) {
   if (options.partitions == 0) {
     throw Failure("give the topic's partition count with -n; see `keyroute partition --help`");
   }
+  if (!options.seen.empty()) {
+    answerWhoSent(options);
+    return Exit::Fine;
+  }
   if (options.keys.empty() && !options.nullKey) {
     if (::isatty(STDIN_FILENO) == 1) {
       warn("reading keys, one a line; end with Ctrl-D");
@@ -205,6 +296,12 @@ Action definePartition(CLI::App& app) {
       ->type_name("NAME");
   options->keyOptions.addTo(app);
   app.add_flag("--null", options->nullKey, "Also answer for a null key");
+  app.add_option("--seen", options->seen, "Partitions where the key was found, as in 12,13: tell who sends it to each")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(between(0, limits::kPartitions))
+      ->type_name("PARTITIONS")
+      ->excludes("--partitioner", "--null");
   app.add_flag("--explain", options->explain, "Show the arithmetic for every answer");
   app.add_flag("--list", options->list, "List the partitioners");
   addJsonFlag(app, options->json);

@@ -122,6 +122,7 @@ TOOLS = {
     "checkstyle": from_apt("checkstyle"),
     # Peers, for benchmarks and conformance runs
     "duckdb": Tool(has("duckdb"), install=from_conda("duckdb", "duckdb-cli=1.5")),
+    "erlang": Tool(has("escript"), apt="erlang-base"),
     "go": Tool(has_version("1.26", "go", "version"), install=from_conda("go", "go-nocgo=1.26")),
     "hyperfine": from_apt("hyperfine"),
     "java": Tool(install=select_java),
@@ -133,6 +134,7 @@ TOOLS = {
     "node": Tool(
         lambda: has("npm")() and has_version("20.19", "node", "--version")(), install=from_conda("node", "nodejs=22")
     ),
+    "rust": Tool(has_version("1.80", "cargo", "--version"), install=from_conda("rust", "rust")),
     "wrk": from_apt("wrk"),
 }
 

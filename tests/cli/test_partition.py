@@ -1,3 +1,4 @@
+import hashlib
 import json
 
 import pytest
@@ -66,9 +67,70 @@ def test_a_key_cannot_steer_the_terminal(keyroute):
         (["-n", "010", "k"], "", "leading zeros"),
         (["-n", 3, "-p", "saramma", "k"], "", 'did you mean "sarama"'),
         (["-n", 3, "--key-format", "int32", "x"], "", 'cannot read the key "x" as int32'),
+        (["-n", 3, "-p", "redpanda-connect", "k"], "", "redpanda-connect-kafka or redpanda-connect-franz"),
+        (["-n", 3, "--seen", 3, "k"], "", "0 to 2"),
+        (["-n", 3, "--seen", 1, "a", "b"], "", "one key"),
         (["-n", 3], "a\rb\r", "a lone CR"),
         (["-n", 3, "--key-format", "hex"], "00\nzz\n", "standard input:2:"),
     ],
 )
 def test_bad_input_names_its_cause(keyroute, args, stdin, said):
     assert said in keyroute("partition", *args, stdin=stdin, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "count", "partition"),
+    [
+        ("brod", "foo", 3, 1),
+        ("sarama-crc32-signed", "test", 840, 180),
+        ("spring-cloud-stream", "polygenelubricants", 7, 0),  # Its hash code is the lowest int.
+        ("kafka-node", "polygenelubricants", 7, 1),
+    ],
+)
+def test_known_answers_of_rarer_clients(keyroute, name, key, count, partition):
+    assert answers(keyroute("partition", "-n", count, "-p", name, "--json", key))[0]["partition"] == partition
+
+
+def test_pykafka_takes_all_of_sha1(keyroute):
+    keys = ["k" * length for length in range(1, 131)]
+    for count in (32, 2**31 - 1):
+        placed = [
+            answer["partition"]
+            for answer in answers(keyroute("partition", "-n", count, "-p", "pykafka", "--json", *keys))
+        ]
+        assert placed == [int(hashlib.sha1(key.encode()).hexdigest(), 16) % count for key in keys]
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [
+        ("filebeat", "sarama-reference"),
+        ("Fluentd", "ruby-kafka"),
+        ("dotnet", "librdkafka-crc32"),
+        ("Kafka Streams", "kafka-java"),
+        ("kafka_ex", "kafka-ex"),
+    ],
+)
+def test_the_names_that_people_use(keyroute, typed, name):
+    assert answers(keyroute("partition", "-n", 3, "-p", typed, "--json", "k"))[0]["partitioner"] == name
+
+
+def test_who_sent_a_key_to_each_partition(keyroute):
+    (forward,) = answers(keyroute("partition", "-n", 30, "--json", "42"))
+    java, crc = forward["clients"]["kafka-java"], forward["clients"]["librdkafka-crc32"]
+    (reverse,) = answers(keyroute("partition", "-n", 30, "--seen", f"{java},{crc}", "42", "--json"))
+    for seen, partition in zip(reverse["seen"], (java, crc), strict=True):
+        assert set(seen["partitioners"]) == {name for name, at in forward["clients"].items() if at == partition}
+    text = keyroute("partition", "-n", 30, "--seen", java, "--seen", crc, "42").stdout
+    assert text.startswith(f"By default, Kafka Java producer sends this key to partition {java} of 30.")
+
+
+@pytest.mark.parametrize(
+    ("asked", "field", "value"),
+    [(["-n", 27], "smallerCounts", 27), (["-n", 30, "--key-format", "int64"], "keyFormats", "int64")],
+)
+def test_a_resize_or_a_serializer_is_offered_when_no_client_fits(keyroute, asked, field, value):
+    (forward,) = answers(keyroute("partition", *asked, "-p", "java", "--json", "4711"))
+    (reverse,) = answers(keyroute("partition", "-n", 30, "--seen", forward["partition"], "--json", "4711"))
+    java = reverse["seen"][0]["nearMisses"][0]
+    assert (java["partitioner"], value in java[field]) == ("kafka-java", True)

@@ -35,6 +35,7 @@ HASHING = [
     Case("sarama", "go", "sarama"),
     Case("sarama-reference", "go", "sarama NewReferenceHashPartitioner"),
     Case("sarama-crc32", "go", "sarama NewConsistentCRCHashPartitioner"),
+    Case("sarama-crc32-signed", "go", "sarama NewCustomHashPartitioner"),
     Case("sarama-murmur2", "go", "sarama NewMurmur2Partitioner"),
     Case("kafka-go-hash", "go", "kafka-go Hash"),
     Case("kafka-go-reference", "go", "kafka-go ReferenceHash"),

@@ -21,8 +21,10 @@ Formula formulaOf(const routing::Destination& topic) { return topic.partitioning
 
 bool sameLowBits(Reduction reduction, std::uint32_t partitions) {
   // Clearing the top bit leaves all the others alone, and negating leaves the lowest.
-  return reduction == Reduction::Magnitude ? partitions == 2
-                                           : reduction != Reduction::ZeroIsLast && std::has_single_bit(partitions);
+  if (reduction == Reduction::Magnitude || reduction == Reduction::MagnitudeOrZero) {
+    return partitions == 2;
+  }
+  return (reduction == Reduction::Masked || reduction == Reduction::Unsigned) && std::has_single_bit(partitions);
 }
 
 bool formulasAgree(Formula one, Formula other, std::uint32_t partitions) {

@@ -71,6 +71,12 @@ void reduceHashes(partition::Reduction reduction, std::span<const std::uint32_t>
 void partitionKeys(partition::Formula formula, const Keys& keys, std::uint32_t partitions,
                    std::span<std::uint32_t> placed, Kernel kernel) {
   const std::size_t count = std::min(keys.size(), placed.size());
+  if (formula.hash == partition::KeyHash::Sha1) {
+    for (std::size_t index = 0; index < count; ++index) {
+      placed[index] = partition::hashOf(formula.hash, keys[index], partitions);
+    }
+    return;
+  }
   for (std::size_t first = 0; first < count; first += kKeysPerPass) {
     const std::span<std::uint32_t> pass = placed.subspan(first, std::min(kKeysPerPass, count - first));
     const std::vector<std::size_t> unhashed = hashKeys(formula.hash, someOf(keys, first, pass.size()), pass, kernel);

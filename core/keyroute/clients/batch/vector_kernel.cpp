@@ -167,8 +167,9 @@ std::size_t reduceVectors(Reduction reduction, std::span<const std::uint32_t> ha
       return reduceLanes<Reduction::Magnitude>(hashes, partitions, placed.data());
     case Reduction::ZeroIsLast:
       return reduceLanes<Reduction::ZeroIsLast>(hashes, partitions, placed.data());
+    default:
+      return 0;
   }
-  return 0;
 }
 
 #else

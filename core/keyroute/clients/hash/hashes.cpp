@@ -1,5 +1,6 @@
 #include <keyroute/clients/hash/hashes.hpp>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstring>
@@ -62,6 +63,49 @@ constexpr std::array<std::uint32_t, 256> kCrcOfByte = [] {
   }
   return table;
 }();
+
+/// The state of Jenkins's hashes. Each step of their mixing works on the next word, with the two after it.
+using ThreeWords = std::array<std::uint32_t, 3>;
+constexpr std::size_t kThreeWordsBytes = 12;
+
+/// The first twelve bytes as little-endian words, with zeros for those that are missing.
+ThreeWords threeWordsOf(std::string_view bytes) {
+  ThreeWords words{};
+  for (std::size_t at = 0; at < std::min(bytes.size(), kThreeWordsBytes); ++at) {
+    words[at / 4] |= byteAt(bytes, at) << (at % 4 * 8);
+  }
+  return words;
+}
+
+void addWords(ThreeWords& state, const ThreeWords& words) {
+  state = {state[0] + words[0], state[1] + words[1], state[2] + words[2]};
+}
+
+void mixAsLookup2(ThreeWords& state) {
+  constexpr std::array<unsigned, 9> kShifts{13, 8, 13, 12, 16, 5, 3, 10, 15};
+  for (std::size_t step = 0; step < kShifts.size(); ++step) {
+    const std::uint32_t last = state[(step + 2) % 3];
+    const std::uint32_t shifted = step % 3 == 1 ? last << kShifts[step] : last >> kShifts[step];
+    state[step % 3] = (state[step % 3] - state[(step + 1) % 3] - last) ^ shifted;
+  }
+}
+
+void addSha1Block(Sha1Digest& digest, std::array<std::uint32_t, 16> words) {
+  constexpr std::array<std::uint32_t, 4> kStageConstants{0x5a827999, 0x6ed9eba1, 0x8f1bbcdc, 0xca62c1d6};
+  Sha1Digest state = digest;
+  for (std::size_t round = 0; round < 80; ++round) {
+    std::uint32_t& word = words[round % 16];
+    if (round >= 16) {
+      word = std::rotl(words[(round - 3) % 16] ^ words[(round - 8) % 16] ^ words[(round - 14) % 16] ^ word, 1);
+    }
+    const auto [a, b, c, d, e] = state;
+    const std::array<std::uint32_t, 4> byStage{(b & c) | (~b & d), b ^ c ^ d, (b & c) | (d & (b | c)), b ^ c ^ d};
+    state = {std::rotl(a, 5) + byStage[round / 20] + e + kStageConstants[round / 20] + word, a, std::rotl(b, 30), c, d};
+  }
+  for (std::size_t i = 0; i < digest.size(); ++i) {
+    digest[i] += state[i];
+  }
+}
 
 }  // namespace
 
@@ -141,6 +185,72 @@ std::uint32_t javaStringOfSignedBytes(std::string_view bytes) {
     hash = (31 * hash) + static_cast<std::uint32_t>(static_cast<std::int8_t>(byte));
   }
   return hash;
+}
+
+std::uint32_t erlangPhash2(std::string_view bytes) {
+  constexpr std::uint32_t kGoldenRatio = 0x9e3779b9;
+  constexpr std::uint32_t kSeedOfBinaries = 13 * kGoldenRatio;
+  const auto length = static_cast<std::uint32_t>(bytes.size());
+  ThreeWords state{kGoldenRatio, kGoldenRatio, kSeedOfBinaries};
+  for (; bytes.size() >= kThreeWordsBytes; bytes.remove_prefix(kThreeWordsBytes)) {
+    addWords(state, threeWordsOf(bytes));
+    mixAsLookup2(state);
+  }
+  if (length > 0) {
+    const ThreeWords tail = threeWordsOf(bytes);
+    addWords(state, {tail[0], tail[1], (tail[2] << 8U) + length});
+    mixAsLookup2(state);
+  }
+  return state[2] % (1U << 27U);
+}
+
+std::uint32_t eventHubsLookup3(std::string_view bytes) {
+  constexpr std::array kMixRotations{4, 6, 8, 16, 19, 4};
+  constexpr std::array kFinalRotations{14, 11, 25, 16, 4, 14, 24};
+  const std::uint32_t start = 0xdeadbeef + static_cast<std::uint32_t>(bytes.size());
+  ThreeWords state{start, start, start};
+  for (; bytes.size() > kThreeWordsBytes; bytes.remove_prefix(kThreeWordsBytes)) {
+    addWords(state, threeWordsOf(bytes));
+    for (std::size_t step = 0; step < kMixRotations.size(); ++step) {
+      std::uint32_t& last = state[(step + 2) % 3];
+      state[step % 3] = (state[step % 3] - last) ^ std::rotl(last, kMixRotations[step]);
+      last += state[(step + 1) % 3];
+    }
+  }
+  addWords(state, threeWordsOf(bytes));
+  for (std::size_t step = 0; step < kFinalRotations.size() && !bytes.empty(); ++step) {
+    const std::uint32_t previous = state[(step + 1) % 3];
+    state[(step + 2) % 3] = (state[(step + 2) % 3] ^ previous) - std::rotl(previous, kFinalRotations[step]);
+  }
+  return static_cast<std::uint32_t>(static_cast<std::int16_t>(state[1] ^ state[2]));
+}
+
+Sha1Digest sha1(std::string_view bytes) {
+  constexpr std::size_t kBlockBytes = 64;
+  Sha1Digest digest{0x67452301, 0xefcdab89, 0x98badcfe, 0x10325476, 0xc3d2e1f0};
+  // The bytes are followed by one set bit, and the last block ends with their length in bits.
+  const std::size_t blocks = ((bytes.size() + sizeof(std::uint64_t)) / kBlockBytes) + 1;
+  for (std::size_t block = 0; block < blocks; ++block) {
+    std::array<std::uint32_t, 16> words{};
+    for (std::size_t i = 0, at = block * kBlockBytes; i < kBlockBytes && at <= bytes.size(); ++i, ++at) {
+      words[i / 4] |= (at < bytes.size() ? byteAt(bytes, at) : 0x80U) << (24 - (i % 4 * 8));
+    }
+    if (block + 1 == blocks) {
+      const std::uint64_t bits = std::uint64_t{bytes.size()} * 8;
+      words[14] = static_cast<std::uint32_t>(bits >> 32U);
+      words[15] = static_cast<std::uint32_t>(bits);
+    }
+    addSha1Block(digest, words);
+  }
+  return digest;
+}
+
+std::uint32_t remainderOf(const Sha1Digest& digest, std::uint32_t divisor) {
+  std::uint64_t remainder = 0;
+  for (const std::uint32_t word : digest) {
+    remainder = ((remainder << 32U) | word) % divisor;
+  }
+  return static_cast<std::uint32_t>(remainder);
 }
 
 }  // namespace keyroute::hash

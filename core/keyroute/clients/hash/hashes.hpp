@@ -1,11 +1,12 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <optional>
 #include <string_view>
 
-/// The plain 32-bit hashes, written to be read as the specification. They know nothing of topics.
+/// The plain hashes, written to be read as the specification. They know nothing of topics.
 namespace keyroute::hash {
 
 inline constexpr std::uint32_t kKafkaMurmur2Seed = 0x9747b28c;
@@ -60,5 +61,18 @@ constexpr std::uint32_t murmur3Finish(std::uint32_t hash, std::size_t length) {
 /// The same recurrence over bytes, as Go (unsigned) and C++ on x86-64 (signed) port it.
 [[nodiscard]] std::uint32_t javaStringOfUnsignedBytes(std::string_view bytes);
 [[nodiscard]] std::uint32_t javaStringOfSignedBytes(std::string_view bytes);
+
+/// `erlang:phash2/1` of a binary: 27 bits of Jenkins's lookup2.
+[[nodiscard]] std::uint32_t erlangPhash2(std::string_view bytes);
+
+/// Azure Event Hubs' hash: the two words of Jenkins's lookup3, XORed and cut to a signed 16-bit number.
+[[nodiscard]] std::uint32_t eventHubsLookup3(std::string_view bytes);
+
+/// The most significant word first.
+using Sha1Digest = std::array<std::uint32_t, 5>;
+[[nodiscard]] Sha1Digest sha1(std::string_view bytes);
+
+/// Of the digest read as one number. `divisor` is at least 1.
+[[nodiscard]] std::uint32_t remainderOf(const Sha1Digest& digest, std::uint32_t divisor);
 
 }  // namespace keyroute::hash

@@ -7,7 +7,7 @@
 namespace keyroute::partition {
 
 std::string_view hashName(KeyHash hash) {
-  constexpr std::array<std::string_view, 12> kNames{"murmur2",
+  constexpr std::array<std::string_view, 15> kNames{"murmur2",
                                                     "KafkaJS's faulty murmur2",
                                                     "CRC-32",
                                                     "CRC-32 of one byte per character",
@@ -18,13 +18,17 @@ std::string_view hashName(KeyHash hash) {
                                                     "MurmurHash3",
                                                     "XXH32",
                                                     "Boost's string hash",
-                                                    "no hash"};
+                                                    "no hash",
+                                                    "Erlang's phash2",
+                                                    "16 bits of lookup3",
+                                                    "SHA-1"};
   return kNames[static_cast<std::size_t>(hash)];
 }
 
 std::string describe(Formula formula) {
-  constexpr std::array<std::string_view, 4> kReductions{"top bit cleared", "all 32 bits", "absolute value",
-                                                        "partitions from 1"};
+  constexpr std::array<std::string_view, 7> kReductions{
+      "top bit cleared",          "all 32 bits", "absolute value", "partitions from 1", "absolute value within 31 bits",
+      "top bit cleared, never 0", "all 160 bits"};
   if (!formula.computable()) {
     return std::string(hashName(formula.hash));
   }
@@ -32,12 +36,19 @@ std::string describe(Formula formula) {
 }
 
 std::string showReduction(Reduction reduction, std::uint32_t hash, std::uint32_t partitions) {
+  if (reduction == Reduction::WholeDigest) {
+    return fmt::format("the digest as one number, mod {} = {}", partitions, hash % partitions);
+  }
   const std::uint32_t number = dividend(reduction, hash);
   std::string text = fmt::format("{:#010x}", hash);
-  if (reduction == Reduction::Masked) {
+  if (reduction == Reduction::Masked || reduction == Reduction::MaskedOrOne) {
     text += " & 0x7fffffff";
-  } else if (reduction == Reduction::Magnitude) {
+  } else if (reduction == Reduction::Magnitude || reduction == Reduction::MagnitudeOrZero) {
     text = fmt::format("abs({} as signed)", text);
+  }
+  if (dividend(Reduction::Masked, hash) == 0 &&
+      (reduction == Reduction::MaskedOrOne || reduction == Reduction::MagnitudeOrZero)) {
+    text += ", as this client corrects it,";
   }
   text += fmt::format(" = {}; {} mod {} = {}", number, number, partitions, number % partitions);
   if (reduce(reduction, hash, partitions) != number % partitions) {

@@ -22,14 +22,20 @@ enum class KeyHash : std::uint8_t {
   Xxh32,
   Boost,  ///< Depends on the Boost version that the client was built with, so it cannot be reproduced.
   None,   ///< The key is ignored.
+  ErlangPhash2,
+  EventHubsLookup3,
+  Sha1,  ///< Too wide for 32 bits, so it stands for its remainder by a multiple of the count. See `hashOf`.
 };
 
 /// How a 32-bit hash becomes a partition. Clients that share a hash often differ here.
 enum class Reduction : std::uint8_t {
-  Masked,      ///< (h & 0x7fffffff) mod n
-  Unsigned,    ///< h mod n
-  Magnitude,   ///< |h read as signed| mod n
-  ZeroIsLast,  ///< h mod n, but 0 means n: partitions count from 1
+  Masked,           ///< (h & 0x7fffffff) mod n
+  Unsigned,         ///< h mod n
+  Magnitude,        ///< |h read as signed| mod n
+  ZeroIsLast,       ///< h mod n, but 0 means n: partitions count from 1
+  MagnitudeOrZero,  ///< As `Magnitude`, but the lowest signed number gives 0
+  MaskedOrOne,      ///< As `Masked`, but a masked hash of 0 gives 1
+  WholeDigest,      ///< A hash of more than 32 bits, mod n
 };
 
 /// The arithmetic that several clients may share.
@@ -49,8 +55,8 @@ struct Formula {
   return Formula{hash}.computable() && (hash != KeyHash::JavaString || hash::javaString(key).has_value());
 }
 
-/// For a key that `canHash`.
-[[nodiscard]] inline std::uint32_t hashOf(KeyHash hash, std::string_view key) {
+/// For a key that `canHash`. Only SHA-1 needs `modulus`: its result holds for the counts that divide that number.
+[[nodiscard]] inline std::uint32_t hashOf(KeyHash hash, std::string_view key, std::uint32_t modulus) {
   switch (hash) {
     case KeyHash::Murmur2:
       return hash::kafkaMurmur2(key);
@@ -72,6 +78,12 @@ struct Formula {
       return hash::murmur3(key);
     case KeyHash::Xxh32:
       return hash::xxh32(key);
+    case KeyHash::ErlangPhash2:
+      return hash::erlangPhash2(key);
+    case KeyHash::EventHubsLookup3:
+      return hash::eventHubsLookup3(key);
+    case KeyHash::Sha1:
+      return hash::remainderOf(hash::sha1(key), modulus);
     case KeyHash::Boost:
     case KeyHash::None:
       break;
@@ -79,16 +91,29 @@ struct Formula {
   return 0;
 }
 
+/// Without a modulus, SHA-1 gets one that every count up to 22 divides.
+[[nodiscard]] inline std::uint32_t hashOf(KeyHash hash, std::string_view key) { return hashOf(hash, key, 232'792'560); }
+
 [[nodiscard]] inline std::optional<std::uint32_t> hashKey(KeyHash hash, std::string_view key) {
   return canHash(hash, key) ? std::optional(hashOf(hash, key)) : std::nullopt;
 }
 
 /// The number that is divided by the partition count.
 [[nodiscard]] constexpr std::uint32_t dividend(Reduction reduction, std::uint32_t hash) {
-  if (reduction == Reduction::Masked) {
-    return hash & 0x7fffffffU;
+  const std::uint32_t masked = hash & 0x7fffffffU;
+  const std::uint32_t magnitude = hash == masked ? hash : 0 - hash;
+  switch (reduction) {
+    case Reduction::Masked:
+      return masked;
+    case Reduction::MaskedOrOne:
+      return masked == 0 ? 1 : masked;
+    case Reduction::Magnitude:
+      return magnitude;
+    case Reduction::MagnitudeOrZero:
+      return magnitude & 0x7fffffffU;
+    default:
+      return hash;
   }
-  return reduction == Reduction::Magnitude && hash > 0x7fffffffU ? 0 - hash : hash;
 }
 
 /// `partitions` is at least 1.

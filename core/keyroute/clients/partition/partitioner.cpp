@@ -12,6 +12,7 @@ namespace keyroute::partition {
 namespace {
 
 constexpr Formula kMurmur2Masked{KeyHash::Murmur2, Reduction::Masked};
+constexpr Formula kMurmur2Unsigned{KeyHash::Murmur2, Reduction::Unsigned};
 constexpr Formula kCrc32{KeyHash::Crc32, Reduction::Unsigned};
 constexpr Formula kFnvMagnitude{KeyHash::Fnv1a, Reduction::Magnitude};
 constexpr Formula kFnvMasked{KeyHash::Fnv1a, Reduction::Masked};
@@ -81,7 +82,7 @@ constexpr auto kCatalogue = [] {
         {"rdkafka-ruby-partition-key", Kafka, "rdkafka-ruby and WaterDrop", "partition_key",
          kOptIn, {KeyHash::Crc32OfCharacterCount, Reduction::Unsigned}, NonEmpty, Random},
         {"redpanda-proxy", Kafka, "Redpanda HTTP Proxy", "no partition in the record",
-         kDefault, {KeyHash::Murmur2, Reduction::Unsigned}, NonEmpty, RoundRobin},
+         kDefault, kMurmur2Unsigned, NonEmpty, RoundRobin},
 
         {"pulsar-java-string", Pulsar, "Pulsar Java client", "HashingScheme.JavaStringHash",
          kDefault, {KeyHash::JavaString, Reduction::Masked}, NonNull, RoundRobin},
@@ -102,6 +103,33 @@ constexpr auto kCatalogue = [] {
          kDefault, {KeyHash::Xxh32, Reduction::Unsigned}, UpTo255Bytes, RoundRobin},
         {"iggy-legacy", Iggy, "Iggy", "messages_key, up to 0.5.0",
          kOptIn, {KeyHash::Xxh32, Reduction::ZeroIsLast}, UpTo255Bytes, RoundRobin},
+
+        // Rarer Kafka producers. They come last, because a report leads with the first name that fits.
+        {"sarama-crc32-signed", Kafka, "Sarama", "NewCustomHashPartitioner(crc32.NewIEEE)",
+         kOptIn, {KeyHash::Crc32, Reduction::Magnitude}, NonNull, Random},
+        {"spring-cloud-stream", Kafka, "Spring Cloud Stream", "partitionKeyExpression that gives a String",
+         kOptIn, {KeyHash::JavaString, Reduction::MagnitudeOrZero}, NonNull, StickyByBytes},
+        {"azure-event-hubs", Kafka, "Azure Event Hubs", "a partition key",
+         kOptIn, {KeyHash::EventHubsLookup3, Reduction::Magnitude}, NonNull, RoundRobin},
+        {"platformatic", Kafka, "@platformatic/kafka", "defaultPartitioner",
+         kDefault, kMurmur2Unsigned, NonNull, RoundRobin},
+        {"platformatic-compatibility", Kafka, "@platformatic/kafka", "compatibilityPartitioner",
+         kOptIn, kMurmur2Masked, NonNull, FirstPartition},
+        {"kafka-node", Kafka, "kafka-node", "partitionerType: 3 (keyed)",
+         kOptIn, {KeyHash::JavaString, Reduction::MaskedOrOne}, NullAsEmpty, NeverHappens},
+        {"pykafka", Kafka, "pykafka", "hashing_partitioner",
+         kOptIn, {KeyHash::Sha1, Reduction::WholeDigest}, NonNull, Refuses},
+        {"kafka-rust", Kafka, "kafka-rust", "DefaultPartitioner",
+         kDefault, {KeyHash::Xxh32, Reduction::Unsigned}, NonEmpty, RoundRobin},
+        {"brod", Kafka, "brod", "the hash partitioner",
+         kOptIn, {KeyHash::ErlangPhash2, Reduction::Unsigned}, NullAsEmpty, NeverHappens},
+        {"kafka-ex", Kafka, "kafka_ex", "the default partitioner", kDefault, kMurmur2Masked, NonNull, Random},
+        {"kafka-ex-legacy", Kafka, "kafka_ex", "the legacy partitioner (the default before 0.11)",
+         kOptIn, kMurmur2Unsigned, NonNull, Random},
+        {"ruby-kafka", Kafka, "ruby-kafka", "no partitioner", kDefault, kCrc32, NonNull, Random},
+        {"lua-resty-kafka", Kafka, "lua-resty-kafka", "no partitioner", kDefault, kCrc32, NonNull, RoundRobin},
+        {"flink-fixed", Kafka, "Flink", "sink.partitioner=fixed", kOptIn, kIgnoresKey, Nothing, ByTask},
+        {"mirrormaker", Kafka, "MirrorMaker 2", "MirrorSourceConnector", kDefault, kIgnoresKey, Nothing, AsInSource},
     });
   // clang-format on
 }();
@@ -135,6 +163,30 @@ constexpr auto kAliases = std::to_array<Alias>({
     {"pulsar-boost", "pulsar-cpp-boost"},
     {"pulsar-python", "pulsar-cpp-boost"},
     {"pulsar-node", "pulsar-cpp-boost"},
+    {"kafka-streams", "kafka-java"},
+    {"kafka-connect", "kafka-java"},
+    {"spring-kafka", "kafka-java"},
+    {"logstash", "kafka-java"},
+    {"spark", "kafka-java"},
+    {"flink", "kafka-java"},
+    {"dotnet", "librdkafka-crc32"},
+    {".net", "librdkafka-crc32"},
+    {"kafkaflow", "librdkafka-crc32"},
+    {"vector", "librdkafka-crc32"},
+    {"fluent-bit", "librdkafka-crc32"},
+    {"telegraf", "sarama"},
+    {"redpanda-connect-kafka", "sarama"},
+    {"redpanda-connect-franz", "franz-go"},
+    {"filebeat", "sarama-reference"},
+    {"opentelemetry-collector", "franz-go-fnv1a"},
+    {"otel-collector", "franz-go-fnv1a"},
+    {"fluentd", "ruby-kafka"},
+    {"event-hubs", "azure-event-hubs"},
+    {"@platformatic/kafka", "platformatic"},
+    {"kafkaex", "kafka-ex"},
+    {"mirrormaker-2", "mirrormaker"},
+    {"mirrormaker2", "mirrormaker"},
+    {"mm2", "mirrormaker"},
 });
 
 }  // namespace
@@ -149,8 +201,15 @@ std::string suggestPartitioner(std::string_view name) {
       containing.emplace_back(partitioner.name);
     }
   }
+  std::vector<std::string> longer;
   for (const Alias& alias : kAliases) {
     suggester.consider(alias.alias);
+    if (alias.alias.starts_with(typed + "-")) {
+      longer.emplace_back(alias.alias);
+    }
+  }
+  if (containing.empty() && longer.size() > 1) {
+    return "say which: " + listInWords(longer, "or");
   }
   // A bare hash such as `murmur2` is not enough, because clients reduce it differently.
   return suggester.question(containing.empty() ? "`keyroute partition --list` shows the names"
@@ -161,9 +220,14 @@ std::span<const Partitioner> allPartitioners() { return kCatalogue; }
 
 const Partitioner& defaultPartitioner() { return kCatalogue.front(); }
 
+bool isRare(const Partitioner& partitioner) {
+  const auto* const firstRare = std::ranges::find(kCatalogue, "sarama-crc32-signed", &Partitioner::name);
+  return std::ranges::find(firstRare, kCatalogue.end(), partitioner.name, &Partitioner::name) != kCatalogue.end();
+}
+
 Result<const Partitioner*> findPartitioner(std::string_view name) {
   std::string wanted = lowerCase(name);
-  std::ranges::replace(wanted, '_', '-');
+  std::ranges::replace_if(wanted, [](char letter) { return letter == '_' || letter == ' '; }, '-');
   if (const auto* const alias = std::ranges::find(kAliases, wanted, &Alias::alias); alias != kAliases.end()) {
     wanted = alias->name;
   }
@@ -187,12 +251,16 @@ std::string_view systemName(System system) {
 }
 
 std::string_view describe(Keyless keyless) {
-  constexpr std::array<std::string_view, 6> kPhrases{"takes the partitions in turn",
-                                                     "picks a partition at random",
-                                                     "stays on one random partition until its batch is sent",
-                                                     "stays on one random partition for a batch's worth of bytes",
-                                                     "stays on one random partition for sticky.partitioning.linger.ms",
-                                                     "hashes every record"};
+  constexpr std::array<std::string_view, 10> kPhrases{"takes the partitions in turn",
+                                                      "picks a partition at random",
+                                                      "stays on one random partition until its batch is sent",
+                                                      "stays on one random partition for a batch's worth of bytes",
+                                                      "stays on one random partition for sticky.partitioning.linger.ms",
+                                                      "hashes every record",
+                                                      "sends it to partition 0",
+                                                      "keeps each task on one partition",
+                                                      "copies the partition that the source has",
+                                                      "refuses the record"};
   return kPhrases[static_cast<std::size_t>(keyless)];
 }
 

@@ -21,7 +21,18 @@ enum class Hashes : std::uint8_t {
 };
 
 /// What a client does with a record whose key it does not hash.
-enum class Keyless : std::uint8_t { RoundRobin, Random, StickyByBatch, StickyByBytes, StickyByTime, NeverHappens };
+enum class Keyless : std::uint8_t {
+  RoundRobin,
+  Random,
+  StickyByBatch,
+  StickyByBytes,
+  StickyByTime,
+  NeverHappens,
+  FirstPartition,
+  ByTask,
+  AsInSource,
+  Refuses
+};
 
 /// One client under one setting.
 struct Partitioner {
@@ -41,7 +52,10 @@ struct Partitioner {
 /// `kafka-java`.
 [[nodiscard]] const Partitioner& defaultPartitioner();
 
-/// By name, or by a client's name for its default. Case is ignored, and `_` reads as `-`.
+/// True for the catalogue's last section, which a summary leaves out.
+[[nodiscard]] bool isRare(const Partitioner& partitioner);
+
+/// By name, or by a client's name for its default. Case is ignored, and `_` or a space reads as `-`.
 [[nodiscard]] Result<const Partitioner*> findPartitioner(std::string_view name);
 
 /// What to try instead of a name that is not found.

@@ -30,7 +30,8 @@ std::string whyNoPartition(const Partitioner& partitioner, Outcome outcome) {
       return "Boost's string hash depends on the Boost version that the client was built with, so it cannot be "
              "reproduced";
     case Outcome::NotText:
-      return "the key is not UTF-8, and Pulsar's Java client hashes text; for keyBytes it hashes the key's base64";
+      return fmt::format("the key is not UTF-8, and {} hashes text{}", partitioner.name,
+                         partitioner.system == System::Pulsar ? "; for keyBytes it hashes the key's base64" : "");
     case Outcome::KeyRefused:
       return fmt::format("Iggy refuses a key that is empty or longer than {} bytes", kIggyKeyBytes);
   }
@@ -69,7 +70,8 @@ std::vector<Step> explain(const Partitioner& partitioner, const Placement& place
   if (placement.outcome != Outcome::Hashed) {
     return {{"partition", "none", whyNoPartition(partitioner, placement.outcome)}};
   }
-  return {{"hash", fmt::format("{:#010x}", placement.hash),
+  const bool isWide = partitioner.formula.reduction == Reduction::WholeDigest;
+  return {{"hash", isWide ? "160 bits" : fmt::format("{:#010x}", placement.hash),
            fmt::format("{}, as in {} with {}", hashName(partitioner.formula.hash), partitioner.client,
                        partitioner.setting)},
           {"partition", std::to_string(placement.reduced),
@@ -94,13 +96,46 @@ std::vector<Agreement> compareClients(Key key, std::uint32_t partitions) {
   return agreements;
 }
 
+std::vector<std::string> shortNames(const Agreement& agreement) {
+  std::vector<std::string> names;
+  std::vector<Formula> formulas;
+  for (const Agreement::Member& first : agreement.members) {
+    const Formula formula = first.partitioner->formula;
+    if (std::ranges::count(formulas, formula) > 0) {
+      continue;
+    }
+    formulas.push_back(formula);
+    const std::size_t before = names.size();
+    std::size_t settings = 0;
+    for (const auto& [partitioner, placement] : agreement.members) {
+      if (partitioner->formula == formula && partitioner->isDefault) {
+        names.push_back(fmt::format("{}*", partitioner->name));
+      } else if (partitioner->formula == formula) {
+        ++settings;
+      }
+    }
+    if (names.size() == before) {
+      names.emplace_back(first.partitioner->name);
+      --settings;
+    }
+    names.back() += settings > 0 ? fmt::format(" +{}", settings) : "";
+  }
+  return names;
+}
+
 std::string summarise(const std::vector<Agreement>& agreements) {
   std::vector<std::string> answers;
   std::uint32_t lastPartition = 0;
+  std::string_view rarer;
   for (const Agreement& agreement : agreements) {
     const auto leader = std::ranges::find_if(
         agreement.members, [](const Agreement::Member& member) { return member.partitioner->isDefault; });
-    if (agreement.system == System::Kafka && agreement.partition && leader != agreement.members.end()) {
+    if (agreement.system != System::Kafka || !agreement.partition || leader == agreement.members.end()) {
+      continue;
+    }
+    if (isRare(*leader->partitioner)) {
+      rarer = " Rarer clients differ.";
+    } else {
       lastPartition = *agreement.partition;
       answers.push_back(fmt::format("{} to {}", leader->partitioner->client, lastPartition));
     }
@@ -109,10 +144,11 @@ std::string summarise(const std::vector<Agreement>& agreements) {
     return "No Kafka client hashes this key by default: each picks a partition from its own state.";
   }
   if (answers.size() == 1) {
-    return fmt::format("Every Kafka client that hashes this key by default sends it to partition {}.", lastPartition);
+    return fmt::format("Every {}Kafka client that hashes this key by default sends it to partition {}.",
+                       rarer.empty() ? "" : "common ", lastPartition);
   }
-  return fmt::format("With default settings, Kafka clients send this key to {} different partitions: {}.",
-                     answers.size(), listInWords(answers));
+  return fmt::format("With default settings, Kafka clients send this key to {} different partitions: {}.{}",
+                     answers.size(), listInWords(answers), rarer);
 }
 
 std::uint16_t segmentHash(std::string_view key) { return segmentHash(hash::murmur3(key)); }

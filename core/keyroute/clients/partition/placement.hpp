@@ -78,7 +78,7 @@ inline constexpr std::size_t kIggyKeyBytes = 255;
   if (!canHash(partitioner.formula.hash, bytes)) {
     return {partitioner.formula.computable() ? Outcome::NotText : Outcome::Unreproducible, 0, 0};
   }
-  const std::uint32_t hash = hashOf(partitioner.formula.hash, bytes);
+  const std::uint32_t hash = hashOf(partitioner.formula.hash, bytes, partitions);
   return {Outcome::Hashed, hash, reduce(partitioner.formula.reduction, hash, partitions)};
 }
 
@@ -111,6 +111,10 @@ struct Agreement {
 
 /// Every partitioner's answer, system by system, with the groups that have a partition first.
 [[nodiscard]] std::vector<Agreement> compareClients(Key key, std::uint32_t partitions);
+
+/// The group's names, formula by formula: the clients' defaults, each with a `*`, and then a count of the other
+/// settings, such as `+7`. A formula that is no client's default is named by its first setting.
+[[nodiscard]] std::vector<std::string> shortNames(const Agreement& agreement);
 
 /// One sentence on whether Kafka's clients, left at their defaults, agree.
 [[nodiscard]] std::string summarise(const std::vector<Agreement>& agreements);

@@ -28,6 +28,7 @@ var settings = map[string]func(job){
 	"sarama":                                 withSarama(nil),
 	"sarama NewReferenceHashPartitioner":     withSarama(sarama.NewReferenceHashPartitioner),
 	"sarama NewConsistentCRCHashPartitioner": withSarama(sarama.NewConsistentCRCHashPartitioner),
+	"sarama NewCustomHashPartitioner":        withSarama(sarama.NewCustomHashPartitioner(crc32.NewIEEE)),
 	"sarama NewMurmur2Partitioner":           withSarama(sarama.NewMurmur2Partitioner),
 
 	"kafka-go":                            withKafkaGo(nil),

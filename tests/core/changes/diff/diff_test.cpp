@@ -103,7 +103,12 @@ TEST_CASE("for every two formulas, keys are said to stay exactly when they do") 
       for (const routing::Table& after : tables) {
         INFO(before.file().document.text(), after.file().document.text());
         const bool canMove = diff::keysCanMove(before.destinations()[0], after.destinations()[0]);
-        const bool moved = shareOfRoutedKeys(before, after, 40) > 0;
+        // Some formulas differ only on a key like this, whose string hash is the lowest int.
+        const auto homeOfRareKey = [&](const routing::Table& table) {
+          const partition::Partitioner& client = *table.destinations()[0].partitioning.partitioner.value;
+          return partition::place(client, "polygenelubricants", static_cast<std::uint32_t>(partitions)).partition();
+        };
+        const bool moved = shareOfRoutedKeys(before, after, 40) > 0 || homeOfRareKey(before) != homeOfRareKey(after);
         // The ports of Java's string hash also agree in their low bits, where the verdict errs on the safe side.
         CHECK((canMove == moved || (canMove && partitions != 6 && partitions != 1)));
       }

@@ -44,7 +44,7 @@ Sample endToEnd(Random& random, std::size_t count, std::uint32_t shortest, std::
 }
 
 void checkEveryHash(const Keys& keys) {
-  for (int number = 0; number <= static_cast<int>(KeyHash::None); ++number) {
+  for (int number = 0; number <= static_cast<int>(KeyHash::Sha1); ++number) {
     const auto hash = static_cast<KeyHash>(number);
     Numbers expected;
     std::vector<std::size_t> expectedUnhashed;
