@@ -101,6 +101,10 @@ Exit runAnalyze(const AnalyzeOptions& options) {
   if (coverage && !known.partitions) {
     known.partitions = coverage->partitionCount;
   }
+  if (coverage && !coverage->fromDumpsOnly) {
+    known.partitionsRead = coverage->partitionsRead;
+    known.system = partition::System::Kafka;
+  }
   analysis::Analysis analysis(std::move(census), std::move(input), known);
   const analysis::Report& report = analysis.finish();
   refuseUnusable(options, report);

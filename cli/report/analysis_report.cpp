@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -81,7 +82,7 @@ void printFittedProducers(const Report& report) {
   printSection("Producers");
   std::vector<Line> rows{headings({"hashes like", "partitions", "fits", "fits alone", "share", "odds by chance"})};
   for (const analysis::Producer& producer : report.producers) {
-    rows.push_back({{producer.partitioners.front()->name, Style::Accent},
+    rows.push_back({{analysis::shortName(producer), Style::Accent},
                     withCommas(producer.partitions),
                     withCommas(producer.records),
                     withCommas(producer.onlyRecords),
@@ -89,17 +90,11 @@ void printFittedProducers(const Report& report) {
                     analysis::describeEvidence(producer)});
   }
   printTable(rows, "lrrrr");
-  const std::vector<const partition::Partitioner*>* told = nullptr;
+  std::string told;
   for (const analysis::Producer& producer : report.producers) {
-    if (producer.partitioners.size() > 1 && (told == nullptr || *told != producer.partitioners)) {
-      std::vector<std::string_view> names;
-      std::ranges::transform(producer.partitioners, std::back_inserter(names), &partition::Partitioner::name);
-      printParagraph(
-          {fmt::format("These fit as well as {}: {}.", names.front(), fmt::join(names.begin() + 1, names.end(), ", ")),
-           Style::Dim},
-          2);
+    if (const std::string clients = analysis::describeClients(producer); clients != std::exchange(told, clients)) {
+      printParagraph({fmt::format("{} is {}", analysis::shortName(producer), clients), Style::Dim}, 2);
     }
-    told = &producer.partitioners;
   }
 }
 
@@ -183,6 +178,11 @@ void printKeyCounts(const char* title, std::span<const KeyCount> counts, const R
   printTable(rows, "lrr");
 }
 
+void printEncodings(const analysis::LogicalKeys& keys) {
+  printSection("One key in two encodings");
+  printTable({{keyCell(keys.before)}, {keyCell(keys.after)}}, "l");
+}
+
 void printMoveMatrix(const analysis::Projection& projection) {
   const auto columns = static_cast<std::uint32_t>(projection.perPartition.size());
   std::vector<Line> rows{headings({"from\\to"})};
@@ -242,6 +242,9 @@ void printAnalysis(const Report& report, const analysis::Projection* projection)
   printAnalysisFindings(report);
   if (projection != nullptr) {
     printProjection(*projection, report);
+  }
+  if (report.logicalKeys) {
+    printEncodings(*report.logicalKeys);
   }
   if (!report.producers.empty()) {
     printFittedProducers(report);

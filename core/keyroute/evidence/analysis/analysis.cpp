@@ -3,33 +3,59 @@
 #include <algorithm>
 #include <utility>
 
-#include <keyroute/clients/partition/placement.hpp>
+#include <keyroute/base/text.hpp>
 #include <keyroute/evidence/analysis/detail/conclusion.hpp>
+#include <keyroute/evidence/analysis/detail/logical_keys.hpp>
+#include <keyroute/evidence/analysis/detail/long_keys.hpp>
 #include <keyroute/evidence/analysis/detail/projector.hpp>
 #include <keyroute/evidence/analysis/detail/skew.hpp>
 
 namespace keyroute::analysis {
+namespace {
+
+/// A table or a list of JSON records could come from any system. These tools read only Kafka.
+std::optional<partition::System> systemOfSource(std::string_view source) {
+  const std::string name = lowerCase(source);
+  for (const char* tool : {"kaf", "kcat", "rpk", "redpanda", "akhq", "ksql", "confluent"}) {
+    if (name.find(tool) != std::string::npos) {
+      return partition::System::Kafka;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
 
 class Analysis::Work {
  public:
   Work(std::unique_ptr<detail::Tally> tally, dump::Summary input, Options options)
-      : tally_(std::move(tally)), options_(options) {
+      : tally_(std::move(tally)),
+        options_(options),
+        partitionsRead_(options.partitionsRead.begin(), options.partitionsRead.end()) {
     report_.input = std::move(input);
     agenda_.then([this] { reportTotals(); });
-    agenda_.then([this] { detail::scheduleSurvey(agenda_, *tally_, options_.listedKeys, survey_, report_); });
+    agenda_.then([this] { detail::scheduleSurvey(agenda_, *tally_, options_, survey_, report_); });
+    agenda_.then([this] { detail::scheduleLogicalKeys(agenda_, report_); });
     agenda_.then([this] { scheduleInference(); });
     agenda_.then([this] {
       detail::nameProducers(inference_.evidence(), *tally_, report_);
+      detail::dateProducers(*tally_, report_);
       settleCount();
       settleScheme();
+      detail::findMissingPartitions(inference_.evidence(), partitionsRead_, report_);
+      if (report_.producers.empty()) {
+        detail::scheduleWandering(agenda_, *tally_, wandering_);
+      }
     });
     agenda_.then([this] { schedulePlacingOfKeyList(); });
     agenda_.then([this] {
-      detail::reachVerdict(*tally_, survey_, report_);
+      detail::reachVerdict(inference_.evidence(), survey_, wandering_, report_);
       report_.recordSkew = detail::measureSkew(report_, *tally_, survey_.byRecords, &Load::records);
       report_.byteSkew = detail::measureSkew(report_, *tally_, survey_.byBytes, &Load::bytes);
       detail::scheduleCountRanking(agenda_, hashes_, report_);
+      detail::scheduleAttribution(agenda_, inference_.evidence(), *tally_, report_);
     });
+    agenda_.then([this] { cutLongKeys(); });
   }
 
   bool step() { return agenda_.step(); }
@@ -53,8 +79,8 @@ class Analysis::Work {
         projector.add(index, tally_->stripes[index]);
       }
       Projection projection = std::move(projector.projection());
-      for (const KeyCount& hot : report_.hotKeys) {
-        projection.hotKeyPartitions.push_back(partition::place(*to.partitioner, hot.key, to.partitions).partition());
+      for (const KeyCount& hot : std::span(survey_.byRecords).first(report_.hotKeys.size())) {
+        projection.hotKeyPartitions.push_back(detail::placeStored(to, report_.hashedPart, hot.key));
       }
       return projection;
     });
@@ -88,9 +114,18 @@ class Analysis::Work {
   }
 
   void scheduleInference() {
-    if (isPlaced()) {
-      inference_.schedule({static_cast<std::uint32_t>(tally_->partitions.size() - 1), options_.partitions});
+    if (!isPlaced()) {
+      return;
     }
+    std::optional<partition::System> system = options_.system;
+    if (!system) {
+      system = options_.partitioner != nullptr ? options_.partitioner->system : systemOfSource(report_.input.source);
+    }
+    inference_.schedule({.highestPartition = static_cast<std::uint32_t>(tally_->partitions.size() - 1),
+                         .given = options_.partitions,
+                         .system = system,
+                         .readings = static_cast<double>(std::max(report_.input.readingsTried, 1U))},
+                        2 * survey_.repeatedKeys >= report_.keys);
   }
 
   void settleCount() {
@@ -100,7 +135,9 @@ class Analysis::Work {
       inferred = std::max(inferred, producer.partitions);
       first = std::max(first, producer.partitioners.front()->formula.firstPartition());
     }
-    const auto seen = static_cast<std::uint32_t>(tally_->partitions.size()) - first;
+    const std::uint32_t read =
+        partitionsRead_.empty() ? 0 : std::min(partitionsRead_.back(), limits::kDumpPartitions - 1) + 1;
+    const auto seen = std::max(read, static_cast<std::uint32_t>(tally_->partitions.size())) - first;
     if (options_.partitions && *options_.partitions < seen) {
       report_.refutedPartitions = std::exchange(options_.partitions, std::nullopt);
     }
@@ -112,10 +149,7 @@ class Analysis::Work {
   void settleScheme() {
     const partition::Partitioner* partitioner = options_.partitioner;
     if (!report_.producers.empty()) {
-      // The main hash on its newest count.
-      const Producer& main =
-          *std::ranges::find_if(report_.producers.rbegin(), report_.producers.rend(),
-                                [&](const Producer& each) { return each.hashesLike(report_.producers.front()); });
+      const Producer& main = report_.mainProducer();
       partitioner = std::ranges::count(main.partitioners, partitioner) > 0 ? partitioner : main.partitioners.front();
     } else if (partitioner == nullptr && !isPlaced()) {
       partitioner = &partition::defaultPartitioner();
@@ -140,7 +174,7 @@ class Analysis::Work {
       }
       for (std::vector<KeyCount>* list : {&survey_.byRecords, &survey_.byBytes, &report_.hotKeys}) {
         for (KeyCount& key : *list) {
-          if (const auto home = partition::place(*scheme.partitioner, key.key, scheme.partitions).partition()) {
+          if (const auto home = detail::placeStored(scheme, std::nullopt, key.key)) {
             key.partitions = {{*home, key.load.records}};
           }
         }
@@ -148,10 +182,22 @@ class Analysis::Work {
     });
   }
 
+  void cutLongKeys() {
+    std::ranges::for_each(report_.hotKeys, detail::cutForShowing);
+    std::ranges::for_each(report_.splitKeys, detail::cutForShowing);
+    for (Skew* skew : {&report_.recordSkew, &report_.byteSkew}) {
+      if (skew->hottest) {
+        detail::cutForShowing(*skew->hottest);
+      }
+    }
+  }
+
   std::unique_ptr<detail::Tally> tally_;
   Options options_;
+  std::vector<std::uint32_t> partitionsRead_;
   Report report_;
   detail::Survey survey_;
+  detail::Wandering wandering_;
   detail::Agenda agenda_{*tally_};
   detail::HashCache hashes_{*tally_};
   detail::Inference inference_{agenda_, *tally_, hashes_};

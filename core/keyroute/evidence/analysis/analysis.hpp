@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 
 #include <keyroute/base/result.hpp>
 #include <keyroute/evidence/analysis/census.hpp>
@@ -19,6 +20,13 @@ struct Options {
   const partition::Partitioner* partitioner = nullptr;
   /// How many hot keys and split keys the report lists.
   std::size_t listedKeys = 100;
+  /// How many split keys, if that differs.
+  std::optional<std::size_t> listedSplitKeys;
+  /// Ascending, empty ones too, if the source knows. The others are then missing, and these are not.
+  /// The analysis takes a copy.
+  std::span<const std::uint32_t> partitionsRead;
+  /// Whose topic it is. Without this, `partitioner` tells, or else the tool that wrote the dump.
+  std::optional<partition::System> system;
 };
 
 /// Works out who wrote a topic and what makes it uneven, then answers what-ifs.

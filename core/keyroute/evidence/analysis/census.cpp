@@ -21,6 +21,8 @@ namespace {
 
 /// How many records ahead each of a look-up's two cache lines is asked for.
 constexpr std::size_t kPrefetchDistance = 24;
+/// Keys are abridged if fewer than this would fit: enough for a sample, and for the copies in the lists of hot keys.
+constexpr std::size_t kKeysInAnyBudget = 8192;
 
 /// Lists the record under its topic if that is not the one being counted.
 bool isOfAnotherTopic(detail::Tally& tally, std::string_view topic) {
@@ -61,6 +63,7 @@ bool countOnPartition(detail::Tally& tally, const dump::Record& record) {
   tally.hasValueSizes = tally.hasValueSizes || record.valueBytes.has_value();
   if (record.keyLost) {
     tally.lostKeys += load;
+    ++partition.lostRecords;
     return false;
   }
   if (!record.key || record.key->empty()) {
@@ -83,6 +86,7 @@ std::size_t Census::Batch::bytes() const {
 Census::Census(CensusOptions options) : tally_(std::make_unique<detail::Tally>()) {
   tally_->topic = std::move(options.topic);
   tally_->budget.left = options.keyBudgetBytes;
+  tally_->budget.longestKey = std::max(limits::kKiB, options.keyBudgetBytes / kKeysInAnyBudget);
 }
 
 Census::~Census() = default;

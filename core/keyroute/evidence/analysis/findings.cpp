@@ -2,13 +2,12 @@
 #include <vector>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/numbers.hpp>
 #include <keyroute/base/text.hpp>
+#include <keyroute/evidence/analysis/detail/advice.hpp>
 #include <keyroute/evidence/analysis/detail/phrases.hpp>
-#include <keyroute/evidence/analysis/detail/search.hpp>
 #include <keyroute/evidence/analysis/wording.hpp>
 #include <keyroute/evidence/dump/format.hpp>
 
@@ -33,48 +32,6 @@ void findOtherTopics(const Report& report, Findings& found) {
        "choose another with --topic " + shellWord(report.otherTopics.front().name)});
 }
 
-/// For each client that fits the producer, the setting under which it would hash like `target`.
-std::string settingsToMatch(const Producer& producer, const partition::Partitioner& target) {
-  std::vector<std::string_view> clients;
-  std::vector<std::string> settings;
-  for (const partition::Partitioner* partitioner : producer.partitioners) {
-    const partition::Partitioner* match = partition::settingToMatch(*partitioner, target.formula);
-    if (match != nullptr && std::ranges::count(clients, match->client) == 0) {
-      clients.push_back(match->client);
-      settings.push_back(fmt::format("in {}, use {}", match->client, match->setting));
-    }
-  }
-  return fmt::to_string(fmt::join(settings, "; "));
-}
-
-/// Some clients, Java's among them, have one hash only. Then it is the others that must change.
-std::string remedyForStray(const Producer& stray, const Producer& largest, const partition::Partitioner& target) {
-  const partition::Partitioner& named = *stray.partitioners.front();
-  std::string remedy = settingsToMatch(stray, target);
-  if (partition::settingToMatch(named, target.formula) != nullptr) {
-    return remedy;
-  }
-  const std::string reverse = settingsToMatch(largest, named);
-  return fmt::format("{}{}{} has no such setting, so {}", remedy, remedy.empty() ? "" : ". ", named.client,
-                     reverse.empty() ? "it needs a custom partitioner" : "bring the largest to it instead: " + reverse);
-}
-
-void findStrayClients(const Report& report, Findings& found) {
-  for (std::size_t i = 1; i < report.producers.size() && report.current; ++i) {
-    const Producer& stray = report.producers[i];
-    if (stray.hashesLike(report.producers[i - 1])) {
-      continue;
-    }
-    const partition::Partitioner& target = *report.current->partitioner;
-    const partition::Partitioner& named = *stray.partitioners.front();
-    found.push_back(
-        {Severity::Warning, "stray-client",
-         fmt::format("A producer hashes as {} does ({}), while the largest hashes as {} does ({})", named.name,
-                     partition::describe(named.formula), target.name, partition::describe(target.formula)),
-         remedyForStray(stray, report.producers.front(), target)});
-  }
-}
-
 void findCountChanges(const Report& report, Findings& found) {
   for (const Growth& growth : report.growth) {
     if (report.verdict != Verdict::Grown) {
@@ -83,7 +40,13 @@ void findCountChanges(const Report& report, Findings& found) {
                                    detail::whenItGrew(growth))});
     }
   }
-  if (!report.growth.empty() && report.splitKeyCount > 0) {
+  for (const Growth& late : report.lateArrivals) {
+    found.push_back({Severity::Note, "topic-grew",
+                     fmt::format("The topic seems to have grown: partitions from {} up got their first record at {}, "
+                                 "and keys moved only then",
+                                 late.from, describeTime(late.firstNewMs))});
+  }
+  if ((!report.growth.empty() || !report.lateArrivals.empty()) && report.splitKeyCount > 0) {
     found.push_back({Severity::Note, "keys-left-behind",
                      "Kafka does not move records when a topic grows, so a key's old records stay where a later "
                      "tombstone or join will not find them"});
@@ -113,7 +76,7 @@ void findCountDoubts(const Report& report, Findings& found) {
                      fmt::format("The count of {} is passed over, because the dump has a partition beyond it",
                                  *report.refutedPartitions)});
   }
-  if (!report.missingPartitions.empty()) {
+  if (!report.missingPartitions.empty() && !report.coverageIsKnown) {
     found.push_back(
         {Severity::Warning, "partial-dump",
          fmt::format(
@@ -122,11 +85,48 @@ void findCountDoubts(const Report& report, Findings& found) {
          "capture the whole topic with: " + dump::captureCommand(report.topic)});
   }
   if (std::ranges::any_of(report.producers, [](const Producer& each) { return !each.otherCounts.empty(); })) {
-    found.push_back({Severity::Note, "count-uncertain", "So few keys fit a multiple of the count as well", giveCount});
+    found.push_back({Severity::Note, "count-uncertain", "So few keys fit another count as well", giveCount});
   }
   if (report.verdict == Verdict::NoPartitions && !report.current) {
     found.push_back({Severity::Note, "count-unknown", "Without a partition count, the keys' spread cannot be shown",
                      "give one with -n"});
+  }
+}
+
+Finding tooFewKeys(const Report& report) {
+  const std::string askOneKey =
+      "see who would send one key where it is, with `keyroute partition -n COUNT --seen PARTITION KEY`";
+  if (report.keysAreExhausted || report.hashedPart) {
+    return {Severity::Note, "too-few-keys",
+            "Each key counts once, and these repeat so much that a longer dump would add few", askOneKey};
+  }
+  return {Severity::Note, "too-few-keys",
+          "Each key counts once, however many records it has. One client shows with a dozen keys or two, and a mix "
+          "with more",
+          report.coverageIsKnown ? askOneKey : "capture more of the topic, or " + askOneKey};
+}
+
+void findUnevenLoad(const Report& report, Findings& found) {
+  // At three times its share, one consumer lags while the others idle.
+  constexpr double kHotRatio = 3;
+  if (!report.idlePartitions.empty()) {
+    found.push_back(
+        {Severity::Warning, "idle-partitions",
+         fmt::format("No record is on partition{} {}. Flink's fixed partitioner uses one partition for each task, and "
+                     "Java's RoundRobinPartitioner before 3.9.2 can skip every other one",
+                     report.idlePartitions.size() == 1 ? "" : "s", detail::listPartitions(report.idlePartitions))});
+    return;
+  }
+  // After a resize the old partitions hold more, and that mends itself.
+  const auto isHot = [&](const Skew& skew) {
+    return skew.ratio >= kHotRatio && skew.cause != SkewCause::Even && skew.cause != SkewCause::Growth;
+  };
+  if (report.verdict != Verdict::OnePartition &&
+      (isHot(report.recordSkew) || (report.hasValueSizes && isHot(report.byteSkew)))) {
+    const bool inBytes = !isHot(report.recordSkew);
+    std::string message = detail::skewSentence(report, inBytes ? report.byteSkew : report.recordSkew, inBytes);
+    message.pop_back();
+    found.push_back({Severity::Warning, "hot-partition", std::move(message)});
   }
 }
 
@@ -136,6 +136,11 @@ void findUnexplained(const Report& report, Findings& found) {
     found.push_back({Severity::Warning, "keys-decoded",
                      "The dump shows the keys decoded, not the bytes that were hashed",
                      "run again with --key-format " + hint->format});
+  } else if (report.verdict == Verdict::NoKnownHash && report.followsKeyNumbers) {
+    found.push_back({Severity::Note, "no-known-hash",
+                     "If records are dealt in turn, a key that comes again will go elsewhere. Java's string hash also "
+                     "follows the numbers on 3, 7 or 21 partitions",
+                     "see whether the producer uses a round-robin partitioner, as kafka-go does by default"});
   } else if (report.verdict == Verdict::NoKnownHash) {
     found.push_back(
         {Severity::Note, "no-known-hash",
@@ -150,13 +155,12 @@ void findUnexplained(const Report& report, Findings& found) {
          "and partitioner.ignore.keys=true, and librdkafka's partitioner=random",
          "in kafka-go, use Murmur2Balancer; elsewhere, remove the setting"});
   } else if (report.verdict == Verdict::TooFewKeys) {
-    found.push_back({Severity::Note, "too-few-keys",
-                     "Each key counts once, however many records it has. One client shows with a dozen keys or two, "
-                     "and a mix with more",
-                     "capture more of the topic, or compare clients on one key with `keyroute partition`"});
-  } else if (report.verdict == Verdict::OnePartition) {
+    found.push_back(tooFewKeys(report));
+  } else if (report.verdict == Verdict::OnePartition && (report.partitions > 1 || report.partitionsAreLowerBound)) {
     found.push_back({Severity::Note, "one-partition",
-                     "The topic may have one partition, or the producer names it or ignores keys"});
+                     report.partitions > 1
+                         ? "The producer may name the partition or ignore keys, or only this one was captured"
+                         : "The topic may have one partition, or the producer names it or ignores keys"});
   } else if (!report.producers.empty() && report.unexplainedRecords > 0) {
     std::string why =
         "The unexplained records may come from a producer that ignores keys, names the partition or has a "
@@ -178,9 +182,7 @@ void findKeyCaveats(const Report& report, Findings& found) {
              counted(report.emptyKeys, "record has", "records have"),
              report.emptyKeyPartitions > 0 ? ", on " + counted(report.emptyKeyPartitions, "partition") : "")});
   }
-  const auto weak = std::ranges::find_if(report.producers, [](const Producer& producer) {
-    return detail::mixesPoorly(producer.partitioners.front()->formula.hash, producer.partitions);
-  });
+  const auto weak = std::ranges::find_if(report.producers, detail::hasWeakHash);
   if (weak != report.producers.end()) {
     found.push_back(
         {Severity::Note, "weak-hash",
@@ -188,6 +190,12 @@ void findKeyCaveats(const Report& report, Findings& found) {
                      "numbered keys taken in turn or modulo the count",
                      partition::hashName(weak->partitioners.front()->formula.hash),
                      counted(weak->partitions, "partition"))});
+  }
+  const auto isCut = [](const KeyCount& key) { return key.fullSize.has_value(); };
+  if (std::ranges::any_of(report.hotKeys, isCut) || std::ranges::any_of(report.splitKeys, isCut)) {
+    found.push_back({Severity::Note, "long-keys",
+                     "Keys that are too long for the memory budget are listed by their first bytes. They were hashed "
+                     "and counted whole"});
   }
   if (const auto& estimate = report.estimate) {
     found.push_back(
@@ -206,8 +214,8 @@ void findKeyCaveats(const Report& report, Findings& found) {
 
 Findings findings(const Report& report) {
   Findings found;
-  for (const auto find :
-       {findOtherTopics, findStrayClients, findUnexplained, findCountChanges, findCountDoubts, findKeyCaveats}) {
+  for (const auto find : {findOtherTopics, detail::findChangedEncodings, detail::findStrayClients, detail::findSwitches,
+                          findUnexplained, findUnevenLoad, findCountChanges, findCountDoubts, findKeyCaveats}) {
     find(report, found);
   }
   const Findings reading = dump::warnings(report.input);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <keyroute/clients/partition/partitioner.hpp>
+#include <keyroute/evidence/analysis/hashed_part.hpp>
 #include <keyroute/evidence/dump/summary.hpp>
 
 /// What an analysis found, as plain data. `wording.hpp` puts it into sentences.
@@ -61,7 +62,7 @@ struct Producer {
   /// Every partitioner that fits equally, in the catalogue's order. Never empty.
   std::vector<const partition::Partitioner*> partitioners;
   std::uint32_t partitions = 0;
-  /// Multiples of `partitions` that so few keys cannot rule out.
+  /// Other counts, mostly multiples, that so few keys cannot rule out.
   std::vector<std::uint32_t> otherCounts;
   std::uint64_t records = 0;      ///< That it fits. A record can fit several producers.
   std::uint64_t onlyRecords = 0;  ///< That no other producer fits.
@@ -70,6 +71,9 @@ struct Producer {
   /// Chance would give so good a fit, to any hash and count tried, less than once in 10 to this power.
   std::uint32_t evidence = 0;
   std::optional<TimeRange> time;  ///< Of the records that only it fits.
+  bool stopped = false;           ///< Its hash ended, on every count, and another went on long after.
+  /// Only another system's clients have this formula, so the real producer is a custom one that hashes like them.
+  bool isCustom = false;
 
   [[nodiscard]] Scheme scheme() const { return {partitioners.front(), partitions}; }
   /// True if one client could be behind both, on different counts.
@@ -85,6 +89,44 @@ struct Growth {
   std::int64_t firstNewMs = 0;            ///< The first record on a new partition.
 };
 
+/// A client that took over from another.
+struct Switch {
+  std::size_t from = 0;  ///< Positions in `Report::producers`.
+  std::size_t to = 0;
+  std::int64_t lastOldMs = 0;
+  std::int64_t firstNewMs = 0;
+};
+
+/// Who wrote one partition. The figures sum to its records; those that fit several producers are shared out.
+struct Authorship {
+  std::vector<std::uint64_t> byProducer;  ///< As `Report::producers`.
+  std::uint64_t unexplained = 0;
+  std::uint64_t keyless = 0;
+  std::uint64_t lost = 0;
+};
+
+enum class EncodingCause : std::uint8_t {
+  SchemaId,
+  JsonSpacing,  ///< Or escapes.
+  JsonMemberOrder,
+  ConnectEnvelope,
+  IntegerAsText,
+  IntegerWidth,
+  UuidForm,
+  Serializer,
+};
+
+/// Keys as their owners think of them, where one appears in several encodings.
+struct LogicalKeys {
+  std::uint64_t keys = 0;                           ///< All of the topic's, each once.
+  std::uint64_t reencoded = 0;                      ///< In more than one encoding.
+  std::uint64_t split = 0;                          ///< Those of them on more than one partition.
+  EncodingCause cause = EncodingCause::Serializer;  ///< The commonest.
+  std::optional<std::int64_t> sinceMs;              ///< The first record in the later encoding.
+  std::string before;                               ///< One key's raw bytes, in the earlier encoding and the later.
+  std::string after;
+};
+
 struct KeyOnPartition {
   std::uint32_t partition = 0;
   std::uint64_t records = 0;
@@ -94,6 +136,7 @@ struct KeyCount {
   std::string key;  ///< Raw bytes: show it with `keys::displayKey`.
   Load load;
   std::vector<KeyOnPartition> partitions;  ///< Most records first.
+  std::optional<std::uint32_t> fullSize;   ///< Set when the key was too long to keep, and `key` is only its start.
 };
 
 enum class SkewCause : std::uint8_t {
@@ -187,6 +230,29 @@ struct Report {
   Skew byteSkew;
   std::vector<CountOption> betterCounts;  ///< Those that lighten the busiest partition, best first.
 
+  std::vector<Switch> switches;          ///< In order of time.
+  std::optional<HashedPart> hashedPart;  ///< Unset when the whole key is hashed.
+  std::optional<LogicalKeys> logicalKeys;
+  /// By partition number, like `perPartition`. Empty when the input has no partitions.
+  std::vector<Authorship> writtenBy;
+  /// With no known hash: partitions `from` up to `to` came into use late, and keys moved only then.
+  std::vector<Growth> lateArrivals;
+  std::vector<std::uint32_t> idlePartitions;  ///< That a producer which ignores keys never uses.
+  bool followsKeyNumbers = false;  ///< Each partition is the key's number modulo the count, as when dealt in turn.
+  bool keysAreExhausted = false;   ///< Keys repeat so much that more records would bring few new ones.
+  bool coverageIsKnown = false;    ///< The source said which partitions it read.
+
+  /// The bytes of a key that the producers hash.
+  [[nodiscard]] std::string_view hashedBytes(std::string_view key) const {
+    return hashedPart ? hashedPart->of(key) : key;
+  }
+  /// The largest hash that has not stopped, on its newest count. There must be a producer.
+  [[nodiscard]] const Producer& mainProducer() const {
+    const auto writing = std::ranges::find(producers, false, &Producer::stopped);
+    const Producer& largest = writing == producers.end() ? producers.front() : *writing;
+    return *std::find_if(producers.rbegin(), producers.rend(),
+                         [&](const Producer& each) { return each.hashesLike(largest); });
+  }
   /// Records whose key is known and not null.
   [[nodiscard]] std::uint64_t keyedRecords() const { return total.records - nullKeys - lostKeys; }
 };

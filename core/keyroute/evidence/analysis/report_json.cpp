@@ -8,6 +8,7 @@
 #include <keyroute/base/json/write.hpp>
 #include <keyroute/base/unicode.hpp>
 #include <keyroute/clients/keys/key_format.hpp>
+#include <keyroute/evidence/analysis/detail/phrases.hpp>
 #include <keyroute/evidence/analysis/wording.hpp>
 
 namespace keyroute::analysis {
@@ -43,7 +44,10 @@ Json fittedProducerJson(const Producer& producer) {
           {"share", fourPlaces(producer.share)},
           {"evidence", producer.evidence},
           {"otherCounts", producer.otherCounts},
-          {"time", timeRangeJson(producer.time)}};
+          {"time", timeRangeJson(producer.time)},
+          {"formula", partition::describe(producer.partitioners.front()->formula)},
+          {"custom", producer.isCustom},
+          {"stopped", producer.stopped}};
 }
 
 Json keyCountJson(const KeyCount& key) {
@@ -53,11 +57,15 @@ Json keyCountJson(const KeyCount& key) {
   // Tabs and line ends are text, and JSON can hold them.
   const bool isText =
       isValidUtf8(key.key) && std::ranges::none_of(key.key, [](unsigned char byte) { return byte < '\t'; });
-  return {{"key", isText ? key.key : keys::displayKey(key.key)},
-          {"keyHex", toHex(key.key)},
-          {"records", key.load.records},
-          {"bytes", key.load.bytes},
-          {"partitions", jsonArrayOf(key.partitions, place)}};
+  Json object = {{"key", isText ? key.key : keys::displayKey(key.key)},
+                 {"keyHex", toHex(key.key)},
+                 {"records", key.load.records},
+                 {"bytes", key.load.bytes},
+                 {"partitions", jsonArrayOf(key.partitions, place)}};
+  if (key.fullSize) {
+    object["fullSize"] = *key.fullSize;
+  }
+  return object;
 }
 
 Json growthJson(const Growth& growth) {
@@ -65,6 +73,33 @@ Json growthJson(const Growth& growth) {
           {"to", growth.to},
           {"lastOldMs", json::orNull(growth.lastOldMs)},
           {"firstNewMs", growth.firstNewMs}};
+}
+
+Json hashedPartJson(const std::optional<HashedPart>& part) {
+  if (!part) {
+    return {};
+  }
+  Json object = {{"rule", ruleName(part->rule)}, {"description", describe(*part)}};
+  if (part->rule == HashedPart::Rule::JsonField) {
+    object["field"] = part->field;
+  } else if (part->rule == HashedPart::Rule::BeforeSeparator || part->rule == HashedPart::Rule::AfterSeparator) {
+    object["separator"] = std::string(1, part->separator);
+  }
+  return object;
+}
+
+Json logicalKeysJson(const std::optional<LogicalKeys>& keys) {
+  if (!keys) {
+    return {};
+  }
+  return {{"keys", keys->keys},
+          {"reencoded", keys->reencoded},
+          {"split", keys->split},
+          {"cause", encodingCauseName(keys->cause)},
+          {"description", detail::describeEncodings(*keys)},
+          {"sinceMs", json::orNull(keys->sinceMs)},
+          {"beforeHex", toHex(keys->before)},
+          {"afterHex", toHex(keys->after)}};
 }
 
 Json skewJson(const Skew& skew) {
@@ -115,6 +150,12 @@ Json toJson(const Report& report, const Projection* projection) {
   const auto topicJson = [](const TopicCount& topic) {
     return Json{{"topic", topic.name}, {"records", topic.records}};
   };
+  const auto switchJson = [&](const Switch& change) {
+    return Json{{"from", report.producers[change.from].partitioners.front()->name},
+                {"to", report.producers[change.to].partitioners.front()->name},
+                {"lastOldMs", change.lastOldMs},
+                {"firstNewMs", change.firstNewMs}};
+  };
   return {{"verdict", verdictName(report.verdict)},
           {"headline", headline(report)},
           {"topic", report.topic.empty() ? Json() : Json(report.topic)},
@@ -135,6 +176,9 @@ Json toJson(const Report& report, const Projection* projection) {
           {"producers", jsonArrayOf(report.producers, fittedProducerJson)},
           {"unexplainedRecords", report.unexplainedRecords},
           {"growth", jsonArrayOf(report.growth, growthJson)},
+          {"switches", jsonArrayOf(report.switches, switchJson)},
+          {"hashedPart", hashedPartJson(report.hashedPart)},
+          {"logicalKeys", logicalKeysJson(report.logicalKeys)},
           {"hotKeys", jsonArrayOf(report.hotKeys, keyCountJson)},
           {"split",
            {{"keys", report.splitKeyCount},

@@ -11,123 +11,14 @@
 #include <keyroute/base/numbers.hpp>
 #include <keyroute/base/text.hpp>
 #include <keyroute/evidence/analysis/detail/phrases.hpp>
+#include <keyroute/evidence/analysis/detail/skew.hpp>
 
 namespace keyroute::analysis {
 namespace {
 
+using detail::keyedNoun;
 using detail::partOf;
-
-/// What `Report::keyedRecords` counts, as far as it needs telling from the other records.
-std::string_view keyedNoun(const Report& report) {
-  if (report.lostKeys > 0) {
-    return "usable record";
-  }
-  return report.nullKeys > 0 ? "keyed record" : "record";
-}
-
-std::string splitSentence(const Report& report) {
-  if (report.splitKeyCount == 0) {
-    return {};
-  }
-  std::string keys = partOf(report.splitKeyCount, report.keys, "key", report.estimate.has_value());
-  keys.front() = keys.front() == 'a' ? 'A' : keys.front();
-  return fmt::format(" {} {} on more than one partition, so {} order is not guaranteed.", keys,
-                     report.splitKeyCount == 1 ? "sits" : "sit", report.splitKeyCount == 1 ? "its" : "their");
-}
-
-std::string unexplainedSentence(const Report& report) {
-  if (report.unexplainedRecords == 0) {
-    return {};
-  }
-  return fmt::format(" No known hash explains {}.", partOf(report.unexplainedRecords, report.keyedRecords(),
-                                                           keyedNoun(report), report.estimate.has_value()));
-}
-
-/// What a finding does not cover belongs beside it.
-std::string coverageSentences(const Report& report) {
-  std::string text;
-  if (report.lostKeys > 0) {
-    text += fmt::format(" The export lost the keys of {}.", partOf(report.lostKeys, report.total.records, "record"));
-  }
-  if (!report.missingPartitions.empty()) {
-    text += fmt::format(" The dump covers only {} of the partitions.",
-                        withCommas(report.partitions - report.missingPartitions.size()));
-  }
-  return text;
-}
-
-std::string oneProducerHeadline(const Report& report) {
-  const Producer& producer = report.producers.front();
-  std::vector<std::string> counts{withCommas(producer.partitions)};
-  std::ranges::transform(producer.otherCounts, std::back_inserter(counts), withCommas);
-  const std::string fits =
-      fmt::format("{} on {} partitions", detail::nameProducer(producer), listInWords(counts, "or"));
-  if (report.unexplainedRecords == 0) {
-    return fmt::format(
-        "One hash explains {}: that of {}.",
-        report.estimate ? "every sampled record" : "all " + counted(report.keyedRecords(), keyedNoun(report)), fits);
-  }
-  return fmt::format("The hash of {} explains {}, and no known hash explains the rest.", fits,
-                     partOf(producer.records, report.keyedRecords(), keyedNoun(report), report.estimate.has_value()));
-}
-
-std::string grownHeadline(const Report& report) {
-  std::vector<std::string> steps;
-  for (const Growth& growth : report.growth) {
-    steps.push_back(fmt::format("from {} to {} partitions {}", growth.from, growth.to, detail::whenItGrew(growth)));
-  }
-  return fmt::format("The topic grew {}, with the hash of {} throughout.", listInWords(steps),
-                     detail::nameProducer(report.producers.back()));
-}
-
-std::string severalCountsHeadline(const Report& report) {
-  std::vector<std::string> counts;
-  for (const Producer& producer : report.producers) {
-    counts.push_back("on " + withCommas(producer.partitions));
-  }
-  return fmt::format("The hash of {} wrote this topic {} partitions.", detail::nameProducer(report.producers.back()),
-                     listInWords(counts));
-}
-
-std::string mixedHeadline(const Report& report) {
-  const bool oneCount = std::ranges::all_of(
-      report.producers, [&](const Producer& each) { return each.partitions == report.producers.front().partitions; });
-  std::vector<std::string> writers;
-  for (const Producer& producer : report.producers) {
-    writers.push_back(fmt::format("{}{} (about {})", detail::nameProducer(producer),
-                                  oneCount ? "" : " on " + counted(producer.partitions, "partition"),
-                                  percent(producer.share)));
-  }
-  return fmt::format("Clients that hash keys differently wrote this topic{}: {}.",
-                     oneCount ? " on " + counted(report.producers.front().partitions, "partition") : "",
-                     listInWords(writers));
-}
-
-std::string keyListHeadline(const Report& report) {
-  const std::string holds = fmt::format("The input has {} with {}{}, but no partitions to tell a client by.",
-                                        counted(report.total.records, "record"), report.estimate ? "about " : "",
-                                        counted(report.keys, "distinct key"));
-  return report.current ? fmt::format("{} They are placed here as by {}.", holds, describe(*report.current)) : holds;
-}
-
-std::string noHashHeadline(const Report& report) {
-  if (const auto& hint = report.keyFormatHint) {
-    return fmt::format("No known hash explains the keys as the dump shows them, but read as {} they fit {}.",
-                       hint->format, describe(hint->scheme));
-  }
-  return fmt::format("No known hash explains where these {} are.", counted(report.keys, "key"));
-}
-
-std::string producersHeadline(const Report& report) {
-  if (report.producers.size() == 1) {
-    return oneProducerHeadline(report);
-  }
-  if (report.verdict == Verdict::Mixed) {
-    return mixedHeadline(report) + unexplainedSentence(report);
-  }
-  return (report.verdict == Verdict::Grown ? grownHeadline(report) : severalCountsHeadline(report)) +
-         unexplainedSentence(report);
-}
+using detail::skewSentence;
 
 std::string skewCauseSentence(const Report& report, const Skew& skew, bool inBytes) {
   switch (skew.cause) {
@@ -143,22 +34,16 @@ std::string skewCauseSentence(const Report& report, const Skew& skew, bool inByt
       return fmt::format("{} too few to spread over {}.", counted(report.keys, "key is", "keys are"),
                          counted(report.partitions, "partition"));
     case SkewCause::UnluckyHashing:
-      return fmt::format(
-          "No hot key is to blame: too many {}keys happen to hash there, and another count would deal them anew.",
-          inBytes ? "heavy " : "");
+      return fmt::format("No hot key is to blame: too many {}keys happen to hash there{}.", inBytes ? "heavy " : "",
+                         detail::producersDisagree(report) ? "" : ", and another count would deal them anew");
     case SkewCause::Keyless:
       return "Records without a key make most of the excess.";
     case SkewCause::Growth:
       return "Some records were placed on a smaller count, which reaches only the lower partitions.";
     default:
-      return "No hot key accounts for it.";
+      return report.hashedPart ? "Keys that share their hashed part share a partition, whatever the count."
+                               : "No hot key accounts for it.";
   }
-}
-
-std::string skewSentence(const Report& report, const Skew& skew, bool inBytes) {
-  return fmt::format("Partition {} holds {}, {:.1f} times an even share. {}", skew.busiest,
-                     inBytes ? byteSize(skew.peak) : counted(skew.peak, "record"), skew.ratio,
-                     skewCauseSentence(report, skew, inBytes));
 }
 
 /// `16 partitions`, `librdkafka-crc32`, or both: whatever changes.
@@ -171,44 +56,12 @@ std::string destinationOf(const Projection& projection, const Report& report) {
   return describe(projection.to);
 }
 
-std::string verdictSentences(const Report& report) {
-  switch (report.verdict) {
-    case Verdict::KeysIgnored:
-      return "No known hash explains this: keys wander over the partitions, as under a round-robin, sticky or random "
-             "partitioner." +
-             splitSentence(report);
-    case Verdict::NoKnownHash:
-      return noHashHeadline(report) + splitSentence(report);
-    case Verdict::TooFewKeys:
-      return fmt::format("Too few keys to name a client: with {}, a fit could be chance.",
-                         counted(report.keys, "distinct key")) +
-             splitSentence(report);
-    case Verdict::OnePartition:
-      return fmt::format("All {} are on partition {}, and no known hash explains that.",
-                         counted(report.total.records, "record"), report.recordSkew.busiest);
-    case Verdict::KeysLost:
-      return fmt::format("No client can be named, because the export lost key bytes in {}.",
-                         partOf(report.lostKeys, report.total.records, "record"));
-    case Verdict::NoKeys:
-      return fmt::format("No record has a key, among {}, so no hash placed them.", withCommas(report.total.records));
-    case Verdict::NoPartitions:
-      return keyListHeadline(report);
-    case Verdict::NoRecords:
-      return report.otherTopics.empty() ? "The dump has no records."
-                                        : fmt::format("The dump has no records of {}.", inQuotes(report.topic));
-    default:
-      return producersHeadline(report) + splitSentence(report) + coverageSentences(report);
-  }
-}
-
 }  // namespace
 
-std::string headline(const Report& report) {
-  if (report.otherTopics.empty() || report.verdict == Verdict::NoRecords) {
-    return verdictSentences(report);
-  }
-  return fmt::format("This is {}, one of {} in the dump. {}", inQuotes(report.topic),
-                     counted(report.otherTopics.size() + 1, "topic"), verdictSentences(report));
+std::string detail::skewSentence(const Report& report, const Skew& skew, bool inBytes) {
+  return fmt::format("Partition {} holds {}, {:.1f} times an even share. {}", skew.busiest,
+                     inBytes ? byteSize(skew.peak) : counted(skew.peak, "record"), skew.ratio,
+                     skewCauseSentence(report, skew, inBytes));
 }
 
 std::string describeSkew(const Report& report) {
@@ -248,6 +101,9 @@ std::string describe(const Projection& projection, const Report& report) {
     text += fmt::format(" That leaves out {} whose key the client does not hash.",
                         counted(projection.unplaced.records, "record"));
   }
+  if (report.hashedPart) {
+    text += fmt::format(" This hashes {}, as now.", describe(*report.hashedPart));
+  }
   // Formulas that agree on a power of two part ways on other counts.
   if (!report.producers.empty() && report.current && projection.to.partitioner == report.current->partitioner &&
       (projection.to.partitions & (projection.to.partitions - 1)) != 0) {
@@ -264,6 +120,30 @@ std::string describe(const Projection& projection, const Report& report) {
 
 std::string describe(Scheme scheme) {
   return fmt::format("{} on {}", scheme.partitioner->name, counted(scheme.partitions, "partition"));
+}
+
+std::string shortName(const Producer& producer) {
+  return producer.isCustom ? "custom" : std::string(producer.partitioners.front()->name);
+}
+
+std::string describeClients(const Producer& producer) {
+  const std::string formula = partition::describe(producer.partitioners.front()->formula);
+  if (producer.isCustom) {
+    return formula + ": in no known client of this system.";
+  }
+  std::vector<std::string> defaults;
+  std::vector<std::string> options;
+  for (const bool isDefault : {true, false}) {
+    for (const partition::Partitioner* each : producer.partitioners) {
+      if (each->isDefault == isDefault &&
+          std::ranges::count(defaults, each->client) + std::ranges::count(options, each->client) == 0) {
+        (isDefault ? defaults : options).emplace_back(each->client);
+      }
+    }
+  }
+  return fmt::format("{}: {}{}{}.", formula, defaults.empty() ? "" : "the default in " + listInWords(defaults),
+                     defaults.empty() || options.empty() ? "" : "; ",
+                     options.empty() ? "" : "a setting in " + listInWords(options));
 }
 
 std::string describeEvidence(const Producer& producer) {
@@ -286,6 +166,13 @@ std::string_view verdictName(Verdict verdict) {
       "keys-ignored", "no-known-hash",    "too-few-keys", "one-partition",  "keys-lost",
       "no-keys",      "no-partitions",    "no-records"};
   return kNames[static_cast<std::size_t>(verdict)];
+}
+
+std::string_view encodingCauseName(EncodingCause cause) {
+  constexpr std::array<std::string_view, 8> kNames = {"schema-id",        "json-spacing",    "json-member-order",
+                                                      "connect-envelope", "integer-as-text", "integer-width",
+                                                      "uuid-form",        "serializer"};
+  return kNames[static_cast<std::size_t>(cause)];
 }
 
 std::string_view causeName(SkewCause cause) {

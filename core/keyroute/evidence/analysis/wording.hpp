@@ -27,6 +27,12 @@ namespace keyroute::analysis {
 /// `kafka-java on 12 partitions`.
 [[nodiscard]] std::string describe(Scheme scheme);
 
+/// For a table: the first partitioner that fits, or `custom`.
+[[nodiscard]] std::string shortName(const Producer& producer);
+
+/// The formula and every client that fits: `CRC-32, all 32 bits: the default in librdkafka; a setting in Sarama.`
+[[nodiscard]] std::string describeClients(const Producer& producer);
+
 /// The odds of so good a fit by chance: `less than 1 in 10^12`.
 [[nodiscard]] std::string describeEvidence(const Producer& producer);
 
@@ -36,5 +42,6 @@ namespace keyroute::analysis {
 /// Stable, in kebab case.
 [[nodiscard]] std::string_view verdictName(Verdict verdict);
 [[nodiscard]] std::string_view causeName(SkewCause cause);
+[[nodiscard]] std::string_view encodingCauseName(EncodingCause cause);
 
 }  // namespace keyroute::analysis

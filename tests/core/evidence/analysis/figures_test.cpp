@@ -1,3 +1,4 @@
+#include <array>
 #include <cmath>
 #include <map>
 #include <set>
@@ -60,6 +61,58 @@ TEST_CASE("dumps written by real producers give their known answers") {
   CHECK(producersOf(carts) == "kafka-java/6 kafka-java/9");
   CHECK(carts.verdict == analysis::Verdict::Grown);
   CHECK(producersOf(analyseRecorded("devices.kcat.jsonl").finish()) == "librdkafka-fnv1a/10");
+}
+
+TEST_CASE("each partition's records are split by who wrote them") {
+  for (const std::size_t budget : {limits::kAnalysisKeyBytes, 100 * limits::kKiB}) {
+    Topic topic(3, {.keyBudgetBytes = budget});
+    const Scheme java = schemeOf("kafka-java", 6);
+    topic.produceKeys(schemeOf("librdkafka", 6), 1500);
+    for (std::uint64_t index = 1500; index < 6000; ++index) {
+      topic.produce(java, topic.key(index));
+    }
+    for (std::uint64_t index = 0; index < 7; ++index) {
+      topic.put(std::nullopt, 1);
+      topic.put({.key = "?", .partition = 2, .keyLost = true});
+    }
+    const Report report = topic.report();
+    REQUIRE(producersOf(report) == "kafka-java/6 librdkafka-crc32/6");
+    REQUIRE(report.writtenBy.size() == 6);
+    std::uint64_t byJava = 0;
+    for (std::size_t at = 0; at < 6; ++at) {
+      const analysis::Authorship& split = report.writtenBy[at];
+      CHECK((split.keyless == (at == 1 ? 7 : 0) && split.lost == (at == 2 ? 7 : 0) && split.unexplained == 0));
+      CHECK(split.byProducer[0] + split.byProducer[1] + split.keyless + split.lost == report.perPartition[at].records);
+      byJava += split.byProducer[0];
+    }
+    CHECK(apart(byJava, 4500) < (report.estimate ? 500 : 5));
+  }
+}
+
+TEST_CASE("a source that knows its partitions settles which are missing") {
+  Topic topic;
+  topic.covers = [](std::uint32_t partition) { return partition == 1 || partition == 4; };
+  topic.produceKeys(schemeOf("kafka-java", 6), 200);
+  const Report report = topic.report({.partitionsRead = std::array{1U, 2U, 4U}});
+  CHECK(producersOf(report) == "kafka-java/6");
+  CHECK(report.missingPartitions == std::vector<std::uint32_t>{0, 3, 5});
+
+  const Report empty = Topic().report({.partitions = 3, .partitionsRead = std::array{0U, 1U, 2U}});
+  CHECK(empty.verdict == analysis::Verdict::NoRecords);
+  CHECK(analysis::findings(empty).empty());
+}
+
+TEST_CASE("a count is ranked without the keys that the client refuses") {
+  Topic topic(2);
+  for (int round = 0; round < 20; ++round) {
+    topic.produceKeys(schemeOf("iggy", 4), 40);
+  }
+  for (int record = 0; record < 500; ++record) {
+    topic.produce(schemeOf("kafka-rust", 4), std::string(300, 'k'));
+  }
+  const Report report = topic.report({.partitioner = schemeOf("iggy", 4).partitioner});
+  REQUIRE_FALSE(report.betterCounts.empty());
+  CHECK(report.betterCounts.front().peakRecords < 500);
 }
 
 TEST_CASE("a projection agrees with placing each record by hand") {

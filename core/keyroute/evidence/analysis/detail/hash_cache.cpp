@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include <keyroute/clients/batch/batch.hpp>
-#include <keyroute/clients/partition/partitioner.hpp>
+#include <keyroute/clients/partition/placement.hpp>
+#include <keyroute/evidence/analysis/detail/long_keys.hpp>
 
 namespace keyroute::analysis::detail {
 namespace {
@@ -32,6 +33,20 @@ std::vector<partition::Formula> knownFormulas() {
   return formulas;
 }
 
+std::vector<batch::Slice> HashCache::slicesOf(std::size_t stripe) {
+  const Stripe& keys = tally_.stripes[stripe];
+  std::vector<batch::Slice>& parts = stripes_[stripe].parts;
+  if (part_ && parts.empty()) {
+    parts = keys.slices();
+    for (batch::Slice& slice : parts) {
+      const std::string_view part = partOfStored(part_, keys.keyBytes().substr(slice.offset, slice.size));
+      slice = {static_cast<std::uint32_t>(part.data() - keys.keyBytes().data()),
+               static_cast<std::uint32_t>(part.size())};
+    }
+  }
+  return part_ ? parts : keys.slices();
+}
+
 const HashCache::Hashes& HashCache::hashesOf(std::size_t stripe, partition::KeyHash hash) {
   const Stripe& keys = tally_.stripes[stripe];
   StripeHashes& cached = stripes_[stripe];
@@ -45,15 +60,36 @@ const HashCache::Hashes& HashCache::hashesOf(std::size_t stripe, partition::KeyH
   Hashes& hashes = entry->second;
   if (isNew) {
     hashes.values.resize(keys.size());
-    for (const std::size_t index : batch::hashKeys(hash, {keys.keyBytes(), keys.slices()}, hashes.values)) {
+    const std::vector<batch::Slice> slices = slicesOf(stripe);
+    const batch::Keys hashed{keys.keyBytes(), slices};
+    const auto setMissing = [&](std::size_t index, bool missing) {
       hashes.missing.resize(keys.size());
-      hashes.missing[index] = true;
+      hashes.missing[index] = missing;
+    };
+    for (const std::size_t index : batch::hashKeys(hash, hashed, hashes.values)) {
+      setMissing(index, true);
+    }
+    for (std::size_t index = 0; index < slices.size(); ++index) {
+      if (slices[index].size > partition::kIggyKeyBytes && isAbridged(hashed[index])) {
+        const std::optional<std::uint32_t> value = hashStored(hash, hashed[index], 1);
+        hashes.values[index] = value.value_or(0);
+        setMissing(index, !value);
+      }
     }
   }
   return hashes;
 }
 
 std::vector<std::uint32_t> HashCache::place(std::size_t stripe, partition::Formula formula, std::uint32_t partitions) {
+  if (formula.hash == partition::KeyHash::Sha1) {  // It is too wide to cache.
+    const std::vector<batch::Slice> slices = slicesOf(stripe);
+    const batch::Keys keys{tally_.stripes[stripe].keyBytes(), slices};
+    std::vector<std::uint32_t> placed(keys.size());
+    for (std::size_t index = 0; index < keys.size(); ++index) {
+      placed[index] = hashStored(formula.hash, keys[index], partitions).value_or(batch::kNoPartition);
+    }
+    return placed;
+  }
   const Hashes& hashes = hashesOf(stripe, formula.hash);
   std::vector<std::uint32_t> placed(hashes.values.size());
   batch::reduceHashes(formula.reduction, hashes.values, partitions, placed);
@@ -65,7 +101,8 @@ std::vector<std::uint32_t> HashCache::place(std::size_t stripe, partition::Formu
 
 bool HashCache::warm() {
   constexpr std::size_t kKeysPerCall = 8192;
-  const std::vector<partition::Formula> formulas = knownFormulas();
+  std::vector<partition::Formula> formulas = knownFormulas();
+  std::erase_if(formulas, [](partition::Formula each) { return each.hash == partition::KeyHash::Sha1; });
   const std::size_t all = formulas.size() * kStripes;
   for (std::size_t keys = 0; keys < kKeysPerCall && warmed_ < all; ++warmed_) {
     keys += hashesOf(warmed_ % kStripes, formulas[warmed_ / kStripes].hash).values.size();

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include <keyroute/clients/partition/formula.hpp>
@@ -23,6 +24,10 @@ class HashCache {
  public:
   explicit HashCache(const Tally& tally) : tally_(tally) {}
 
+  /// From now on, only this part of each key is hashed. Nothing may have been hashed yet.
+  void hashOnly(HashedPart part) { part_ = std::move(part); }
+  [[nodiscard]] const std::optional<HashedPart>& part() const { return part_; }
+
   /// The partition of each of a stripe's keys, or `batch::kNoPartition` for one that has no such hash.
   [[nodiscard]] std::vector<std::uint32_t> place(std::size_t stripe, partition::Formula formula,
                                                  std::uint32_t partitions);
@@ -37,12 +42,15 @@ class HashCache {
   };
   struct StripeHashes {
     std::optional<bool> isAscii;
+    std::vector<batch::Slice> parts;  ///< Kept only when a part is hashed, since finding it may take parsing.
     std::map<partition::KeyHash, Hashes> byHash;
   };
 
+  std::vector<batch::Slice> slicesOf(std::size_t stripe);
   const Hashes& hashesOf(std::size_t stripe, partition::KeyHash hash);
 
   const Tally& tally_;
+  std::optional<HashedPart> part_;
   std::array<StripeHashes, kStripes> stripes_;
   std::size_t warmed_ = 0;
 };

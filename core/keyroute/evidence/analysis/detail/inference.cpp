@@ -4,13 +4,16 @@
 #include <memory>
 #include <utility>
 
-#include <keyroute/clients/keys/key_format.hpp>
+#include <keyroute/base/elementary.hpp>
+#include <keyroute/evidence/analysis/detail/votes.hpp>
 
 namespace keyroute::analysis::detail {
 namespace {
 
 constexpr std::size_t kMostVotes = 4096;
 constexpr std::size_t kKeyFormatVotes = 128;
+constexpr std::size_t kPartVotes = 512;
+constexpr std::size_t kSampledKeys = 256;
 /// For the agenda: one formula's scan takes about as long as a pass over this many keys.
 constexpr std::size_t kScanCost = 8192;
 
@@ -18,28 +21,37 @@ bool isEvidence(const KeyView& key, const Stay& stay) {
   return !key.bytes.empty() && stay.partition != kUnknownPartition;
 }
 
-/// The votes with their keys in another format's bytes, which `storage` keeps. Empty if a key does not have that form.
-std::vector<Vote> reencode(std::span<const Vote> votes, const keys::KeyFormat& format,
-                           std::vector<std::string>& storage) {
-  std::vector<Vote> encoded;
-  storage.reserve(votes.size());
-  for (const Vote& vote : votes) {
-    Result<std::string> bytes = format.encode(vote.key);
-    if (!bytes) {
-      return {};
-    }
-    encoded.push_back({storage.emplace_back(std::move(*bytes)), vote.partition});
-  }
-  // Keys that differ as text but not as bytes would vote twice.
-  std::ranges::stable_sort(encoded, {}, &Vote::key);
-  encoded.erase(std::ranges::unique(encoded, {}, &Vote::key).begin(), encoded.end());
-  return encoded;
+/// Whether a fit bears out a guess at how to read the keys. Of so many guesses, one will line numbered keys up with a
+/// weak hash, so that must fit them all, and on a count where it does not just follow their number.
+bool bearsOutGuess(const Fit& fit) {
+  constexpr double kLargerOfAMix = 0.4;
+  const bool weak = mixesPoorly(fit.formulas.front().hash, fit.partitions);
+  return weak ? fit.shareOfVotes == 1 && fit.partitions > 2 && 21 % fit.partitions != 0
+              : fit.shareOfVotes >= kLargerOfAMix;
 }
+
+/// The scope of one among so many guesses.
+Scope scopeOfGuess(Scope scope, std::size_t guesses) {
+  scope.readings *= static_cast<double>(guesses);
+  scope.nearCountsOnly = true;
+  return scope;
+}
+
+/// What the search of the keys' parts has found so far.
+struct PartSearch {
+  std::optional<Fit> fit;
+  std::optional<HashedPart> fitting;
+  /// Without a fit: the part that has the fewest values, of those that keep keys together beyond chance.
+  std::optional<HashedPart> grouping;
+  std::size_t groups = 0;
+};
 
 }  // namespace
 
-void Inference::schedule(CountBounds bounds) {
-  bounds_ = bounds;
+void Inference::schedule(Scope scope, bool keysRepeat) {
+  scope_ = scope;
+  keysRepeat_ = keysRepeat;
+  evidence_.system = scope.system;
   for (const Stripe& stripe : tally_.stripes) {
     unexplainedKeys_ += stripe.size();
   }
@@ -51,16 +63,102 @@ void Inference::scheduleRound() {
   keysPassed_ = 0;
   agenda_.forEachStripe([this](std::size_t, Stripe& stripe) { collectVotes(stripe); });
   agenda_.then([this] {
-    scheduleSearch(votes_, [this](std::optional<Fit> fit) {
-      if (fit) {
-        evidence_.found.push_back({std::move(*fit)});
-        scheduleTieBreak();
-        scheduleMarking();
-      } else if (evidence_.found.empty()) {
-        scheduleKeyFormats();
+    if (evidence_.hashedPart) {
+      votes_ = votesOfPart(votes_, *evidence_.hashedPart).votes;
+    }
+    scheduleSearch(votes_, scope_, [this](const Search& search) {
+      std::optional<Fit> fit = search.best();
+      if (evidence_.found.empty()) {
+        onFirstSearch(std::move(fit));
+      } else if (fit || (fit = search.acceptedHashOnOtherCount(edgeOfUnexplained()))) {
+        accept(std::move(*fit));
       }
     });
   });
+}
+
+void Inference::onFirstSearch(std::optional<Fit> fit) {
+  constexpr double kMostKeys = 0.9;
+  evidence_.sample.assign(votes_.begin(),
+                          votes_.begin() + static_cast<std::ptrdiff_t>(std::min(votes_.size(), kSampledKeys)));
+  const bool fitsMost = fit && fit->shareOfVotes >= kMostKeys;
+  const bool isWeak = fit && mixesPoorly(fit->formulas.front().hash, fit->partitions);
+  // Records dealt in turn can fit a weak hash exactly. Only keys that come back to their partition speak for a hash.
+  if ((!fitsMost || (isWeak && !keysRepeat_)) && followsKeyNumbers(votes_, scope_.highestPartition + 1)) {
+    evidence_.followsKeyNumbers = true;
+  } else if (fitsMost) {
+    accept(std::move(*fit));
+  } else {
+    scheduleParts(std::move(fit));
+  }
+}
+
+void Inference::accept(Fit fit) {
+  evidence_.found.push_back({std::move(fit)});
+  scheduleTieBreak();
+  scheduleMarking();
+}
+
+/// `End` if nothing is unexplained in the first half of the dump's time, and `Start` if nothing is in the second.
+Edge Inference::edgeOfUnexplained() const {
+  const Period all = tally_.sum().period;
+  const Period unexplained = evidence_.overlaps.front().period;
+  if (!unexplained.range() || all.length() == 0) {
+    return Edge::None;
+  }
+  if (elapsed(unexplained.firstMs, all.lastMs) <= all.length() / 2) {
+    return Edge::End;
+  }
+  return elapsed(all.firstMs, unexplained.lastMs) <= all.length() / 2 ? Edge::Start : Edge::None;
+}
+
+void Inference::scheduleParts(std::optional<Fit> whole) {
+  // Each key that joins another of its part does so by chance once in n. This is about one in 10^13 for all of them.
+  constexpr double kGroupingEvidence = 30;
+  std::vector<std::string_view> keys(votes_.size());
+  std::ranges::transform(votes_, keys.begin(), &Vote::key);
+  const std::vector<HashedPart> parts = plausibleParts(keys);
+  const Scope scope = scopeOfGuess(scope_, parts.size());
+  const auto best = std::make_shared<PartSearch>(PartSearch{.fit = std::move(whole), .groups = votes_.size()});
+  for (const HashedPart& part : parts) {
+    agenda_.then(
+        [this, part, scope, best] {
+          auto [votes, staysTogether] = votesOfPart(votes_, part);
+          const bool isSpread = std::ranges::adjacent_find(votes, std::not_equal_to{}, &Vote::partition) != votes.end();
+          const double evidence = static_cast<double>(votes_.size() - votes.size()) * logarithm(2);
+          if (staysTogether && isSpread && votes.size() < best->groups && evidence >= kGroupingEvidence) {
+            best->grouping = part;
+            best->groups = votes.size();
+          }
+          votes.resize(std::min(votes.size(), kPartVotes));
+          scheduleSearch(std::move(votes), scope, [part, best](const Search& search) {
+            std::optional<Fit> fit = search.best();
+            if (fit && bearsOutGuess(*fit) && (!best->fit || fit->shareOfVotes > best->fit->shareOfVotes)) {
+              best->fit = std::move(fit);
+              best->fitting = part;
+            }
+          });
+        },
+        votes_.size());
+  }
+  agenda_.then([this, best] {
+    if (const std::optional<HashedPart>& part = best->fit ? best->fitting : best->grouping) {
+      adoptPart(*part);
+    }
+    if (best->fit) {
+      accept(std::move(*best->fit));
+    } else if (!best->grouping) {
+      scheduleKeyFormats();
+    }
+  });
+}
+
+void Inference::adoptPart(const HashedPart& part) {
+  evidence_.hashedPart = part;
+  hashes_.hashOnly(part);
+  evidence_.sample = votesOfPart(votes_, part).votes;
+  evidence_.distinctParts = evidence_.sample.size();
+  evidence_.sample.resize(std::min(evidence_.sample.size(), kSampledKeys));
 }
 
 /// A key votes for the unexplained partition that has most of its records.
@@ -82,7 +180,7 @@ void Inference::collectVotes(Stripe& stripe) {
   });
 }
 
-void Inference::scheduleSearch(std::vector<Vote> votes, std::function<void(std::optional<Fit>)> onResult) {
+void Inference::scheduleSearch(std::vector<Vote> votes, Scope scope, std::function<void(const Search&)> onScanned) {
   if (votes.empty()) {
     return;
   }
@@ -90,11 +188,11 @@ void Inference::scheduleSearch(std::vector<Vote> votes, std::function<void(std::
   for (const Evidence::Found& found : evidence_.found) {
     accepted.push_back(found.fit);
   }
-  const auto search = std::make_shared<Search>(std::move(votes), bounds_, std::move(accepted));
+  const auto search = std::make_shared<Search>(std::move(votes), scope, std::move(accepted));
   for (std::size_t formula = 0; formula < search->formulas(); ++formula) {
-    agenda_.then([search, formula] { search->scan(formula); }, kScanCost + bounds_.highestPartition);
+    agenda_.then([search, formula] { search->scan(formula); }, kScanCost + scope.highestPartition);
   }
-  agenda_.then([search, onResult = std::move(onResult)] { onResult(search->best()); }, kScanCost);
+  agenda_.then([search, onScanned = std::move(onScanned)] { onScanned(*search); }, kScanCost);
 }
 
 void Inference::scheduleTieBreak() {
@@ -128,8 +226,6 @@ void Inference::scheduleTieBreak() {
 
 void Inference::scheduleMarking() {
   evidence_.overlaps = {};
-  evidence_.lowestUnexplained = kUnknownPartition;
-  evidence_.highestUnexplained = 0;
   unexplainedKeys_ = 0;
   agenda_.forEachStripe([this](std::size_t index, Stripe& stripe) { mark(index, stripe); });
   agenda_.then([this] {
@@ -157,11 +253,9 @@ void Inference::mark(std::size_t index, Stripe& stripe) {
       overlap.records += stay.load.records;
       overlap.period.cover(stay.period);
       ++overlap.stays;
-      if (stay.fits == 0) {
-        unexplained = true;
-        evidence_.lowestUnexplained = std::min(evidence_.lowestUnexplained, stay.partition);
-        evidence_.highestUnexplained = std::max(evidence_.highestUnexplained, stay.partition);
-      }
+      overlap.lowest = std::min(overlap.lowest, stay.partition);
+      overlap.highest = std::max(overlap.highest, stay.partition);
+      unexplained = unexplained || stay.fits == 0;
     });
     unexplainedKeys_ += unexplained ? 1 : 0;
   });
@@ -175,11 +269,17 @@ void Inference::scheduleKeyFormats() {
         return;
       }
       const auto storage = std::make_shared<std::vector<std::string>>();
-      scheduleSearch(reencode(votes_, format, *storage), [this, &format, storage](const std::optional<Fit>& fit) {
-        if (fit && fit->shareOfVotes >= 0.5) {
+      const Scope scope = scopeOfGuess(scope_, keys::allKeyFormats().size());
+      scheduleSearch(reencode(votes_, format, *storage), scope, [this, &format, storage](const Search& search) {
+        if (const std::optional<Fit> fit = search.best(); fit && bearsOutGuess(*fit)) {
           const auto all = partition::allPartitioners();
-          const auto first = std::ranges::find(all, fit->formulas.front(), &partition::Partitioner::formula);
-          evidence_.keyFormatHint = {std::string(format.name), {&*first, fit->partitions}};
+          const auto first = std::ranges::find_if(all, [&](const partition::Partitioner& each) {
+            return std::ranges::count(fit->formulas, each.formula) > 0 &&
+                   each.system == scope_.system.value_or(each.system);
+          });
+          if (first != all.end()) {
+            evidence_.keyFormatHint = {std::string(format.name), {&*first, fit->partitions}};
+          }
         }
       });
     });

@@ -1,6 +1,7 @@
 #include <keyroute/evidence/analysis/detail/phrases.hpp>
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include <fmt/format.h>
@@ -9,6 +10,8 @@
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/numbers.hpp>
 #include <keyroute/base/text.hpp>
+#include <keyroute/evidence/analysis/detail/key_encoding.hpp>
+#include <keyroute/evidence/analysis/detail/search.hpp>
 #include <keyroute/evidence/analysis/wording.hpp>
 
 namespace keyroute::analysis::detail {
@@ -42,12 +45,62 @@ std::string listPartitions(std::span<const std::uint32_t> ascending) {
 }
 
 std::string nameProducer(const Producer& producer) {
-  const std::string_view first = producer.partitioners.front()->name;
-  const auto byDefault = std::ranges::find_if(producer.partitioners, &partition::Partitioner::isDefault);
-  if (byDefault == producer.partitioners.begin() || byDefault == producer.partitioners.end()) {
-    return std::string(first);
+  constexpr std::size_t kMostNames = 3;
+  const partition::Partitioner& first = *producer.partitioners.front();
+  if (producer.isCustom) {
+    return fmt::format("a custom {} partitioner", partition::hashName(first.formula.hash));
   }
-  return fmt::format("{} or {}", first, (*byDefault)->name);
+  if (hasWeakHash(producer)) {
+    return fmt::format("{} or simpler code", first.name);
+  }
+  std::vector<std::string> names;
+  const auto byDefault = std::ranges::find_if(producer.partitioners, &partition::Partitioner::isDefault);
+  for (auto each = producer.partitioners.begin(); each != producer.partitioners.end(); ++each) {
+    const bool isAnotherClient = producer.partitioners.size() <= kMostNames && (*each)->client != first.client;
+    if (names.empty() || each == byDefault || isAnotherClient) {
+      names.emplace_back((*each)->name);
+    }
+  }
+  return listInWords(names, "or");
+}
+
+bool hasWeakHash(const Producer& producer) {
+  return mixesPoorly(producer.partitioners.front()->formula.hash, producer.partitions);
+}
+
+bool wasReplaced(const Producer& producer, const Report& report) {
+  return std::ranges::any_of(report.switches,
+                             [&](const Switch& each) { return producer.hashesLike(report.producers[each.from]); });
+}
+
+std::string_view keyedNoun(const Report& report) {
+  if (report.lostKeys > 0) {
+    return "usable record";
+  }
+  return report.nullKeys > 0 ? "keyed record" : "record";
+}
+
+std::string whenItSwitched(const Switch& change) {
+  if (change.lastOldMs >= change.firstNewMs) {
+    return "around " + describeTime(change.firstNewMs);
+  }
+  return fmt::format("between {} and {}", describeTime(change.lastOldMs), describeTime(change.firstNewMs));
+}
+
+std::string describeEncodings(const LogicalKeys& keys) {
+  constexpr std::array<std::string_view, 8> kDifferences{"in their schema id",
+                                                         "in JSON spacing or escapes",
+                                                         "in the order of JSON members",
+                                                         "in Connect's schema envelope",
+                                                         "as an integer does from its text",
+                                                         "as a 32-bit integer does from a 64-bit one",
+                                                         "in how the UUID is written",
+                                                         "in their serializer"};
+  std::string differ = fmt::format("the encodings differ {}", kDifferences[static_cast<std::size_t>(keys.cause)]);
+  if (keys.cause != EncodingCause::SchemaId) {
+    return differ;
+  }
+  return fmt::format("{}, {} and {}", differ, schemaIdOf(keys.before).value_or(0), schemaIdOf(keys.after).value_or(0));
 }
 
 std::string nameKey(std::string_view bytes) {

@@ -20,6 +20,8 @@ Overlap overlapOf(const Evidence& evidence, ProducerBits live, ProducerBits fitt
       sum.records += evidence.overlaps[bits].records;
       sum.stays += evidence.overlaps[bits].stays;
       sum.period.cover(evidence.overlaps[bits].period);
+      sum.lowest = std::min(sum.lowest, evidence.overlaps[bits].lowest);
+      sum.highest = std::max(sum.highest, evidence.overlaps[bits].highest);
     }
   }
   return sum;
@@ -87,6 +89,13 @@ Producer producerOf(const Evidence& evidence, ProducerBits live, std::size_t ind
       producer.partitioners.push_back(&partitioner);
     }
   }
+  const auto isForeign = [&](const partition::Partitioner* each) {
+    return evidence.system && each->system != evidence.system;
+  };
+  producer.isCustom = std::ranges::all_of(producer.partitioners, isForeign);
+  if (!producer.isCustom) {
+    std::erase_if(producer.partitioners, isForeign);
+  }
   return producer;
 }
 
@@ -103,7 +112,6 @@ void narrowByKeylessRecords(const Tally& tally, Producer& producer, Key key, Loa
   }
 }
 
-/// An empty key fits a producer that would hash it there, and one that would not hash it at all.
 void creditEmptyKeys(const Tally& tally, Report& report) {
   std::vector<bool> credited(report.producers.size());
   for (std::uint32_t at = 0; at < tally.partitions.size(); ++at) {
@@ -111,11 +119,7 @@ void creditEmptyKeys(const Tally& tally, Report& report) {
     std::vector<Producer*> fitting;
     for (std::size_t i = 0; i < report.producers.size() && records > 0; ++i) {
       Producer& producer = report.producers[i];
-      const auto sendsHere = [&](const partition::Partitioner* partitioner) {
-        const partition::Placement placement = partition::place(*partitioner, "", producer.partitions);
-        return placement.partition() == at || (placement.keyless() && at < producer.partitions);
-      };
-      if (std::ranges::any_of(producer.partitioners, sendsHere)) {
+      if (fitsEmptyKey(producer, at)) {
         fitting.push_back(&producer);
         producer.records += records;
         producer.keys += credited[i] ? 0 : 1;
@@ -153,8 +157,17 @@ void orderProducers(std::vector<Producer>& producers) {
 
 }  // namespace
 
+bool fitsEmptyKey(const Producer& producer, std::uint32_t partition) {
+  return std::ranges::any_of(producer.partitioners, [&](const partition::Partitioner* partitioner) {
+    const partition::Placement placement = partition::place(*partitioner, "", producer.partitions);
+    return placement.partition() == partition || (placement.keyless() && partition < producer.partitions);
+  });
+}
+
 void nameProducers(const Evidence& evidence, const Tally& tally, Report& report) {
   report.keyFormatHint = evidence.keyFormatHint;
+  report.hashedPart = evidence.hashedPart;
+  report.followsKeyNumbers = evidence.followsKeyNumbers;
   if (evidence.found.empty()) {
     report.unexplainedRecords = tally.partitions.empty() ? 0 : report.keyedRecords();
     return;
@@ -168,9 +181,10 @@ void nameProducers(const Evidence& evidence, const Tally& tally, Report& report)
     }
   }
   orderProducers(report.producers);
-  report.unexplainedRecords = overlapOf(evidence, live, 0).records;
-  if (evidence.lowestUnexplained == evidence.highestUnexplained) {
-    report.unexplainedPartition = evidence.lowestUnexplained;
+  const Overlap unexplained = overlapOf(evidence, live, 0);
+  report.unexplainedRecords = unexplained.records;
+  if (unexplained.lowest == unexplained.highest) {
+    report.unexplainedPartition = unexplained.lowest;
   }
   if (report.producers.size() == 1 && report.unexplainedRecords == 0 && report.input.doubtfulNulls == 0) {
     narrowByKeylessRecords(tally, report.producers.front(), std::nullopt, &PartitionTally::nullKeys);

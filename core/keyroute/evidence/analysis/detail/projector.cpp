@@ -3,6 +3,7 @@
 #include <keyroute/base/limits.hpp>
 #include <keyroute/clients/batch/batch.hpp>
 #include <keyroute/clients/partition/placement.hpp>
+#include <keyroute/evidence/analysis/detail/long_keys.hpp>
 
 namespace keyroute::analysis::detail {
 namespace {
@@ -16,10 +17,10 @@ void addFlow(Flow& flow, std::uint64_t keys, Load load) {
 }
 
 /// The formula alone gives `placed`. For a key that a client may decline, the client has the last word.
-std::uint32_t partitionUnder(Scheme scheme, std::string_view key, std::uint32_t placed) {
+std::uint32_t partitionUnder(Scheme scheme, const HashCache& hashes, std::string_view key, std::uint32_t placed) {
   if (key.empty() ||
       (scheme.partitioner->hashes == partition::Hashes::UpTo255Bytes && key.size() > partition::kIggyKeyBytes)) {
-    return partition::place(*scheme.partitioner, key, scheme.partitions).partition().value_or(batch::kNoPartition);
+    return placeStored(scheme, hashes.part(), key).value_or(batch::kNoPartition);
   }
   return placed;
 }
@@ -82,12 +83,12 @@ void Projector::add(std::size_t index, Stripe& stripe) {
   if (const std::optional<Scheme> from = projection_.from) {
     const std::vector<std::uint32_t> sources = hashes_.place(index, from->partitioner->formula, from->partitions);
     stripe.forEachKey([&](const KeyView& key) {
-      sums.add(key, partitionUnder(to, key.bytes, targets[key.index]),
-               partitionUnder(*from, key.bytes, sources[key.index]));
+      sums.add(key, partitionUnder(to, hashes_, key.bytes, targets[key.index]),
+               partitionUnder(*from, hashes_, key.bytes, sources[key.index]));
     });
   } else {
     stripe.forEachKey(
-        [&](const KeyView& key) { sums.add(key, partitionUnder(to, key.bytes, targets[key.index]), {}); });
+        [&](const KeyView& key) { sums.add(key, partitionUnder(to, hashes_, key.bytes, targets[key.index]), {}); });
   }
   projection_.total = sums.total;
   projection_.moved = sums.moved;

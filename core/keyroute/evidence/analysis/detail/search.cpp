@@ -14,6 +14,7 @@
 #include <keyroute/base/elementary.hpp>
 #include <keyroute/base/limits.hpp>
 #include <keyroute/evidence/analysis/detail/hash_cache.hpp>
+#include <keyroute/evidence/analysis/detail/long_keys.hpp>
 
 namespace keyroute::analysis::detail {
 namespace {
@@ -21,8 +22,9 @@ namespace {
 using partition::KeyHash;
 
 // A score is minus the natural logarithm of a chance.
-constexpr double kRequiredEvidence = 6 * std::numbers::ln10;       ///< One in a million names a client.
-constexpr double kRequiredCountEvidence = 4 * std::numbers::ln10;  ///< Rules out a count's divisor, or a hash's twin.
+constexpr double kRequiredEvidence = 6 * std::numbers::ln10;        ///< One in a million names a client.
+constexpr double kRequiredCountEvidence = 4 * std::numbers::ln10;   ///< Rules out a count's divisor, or a hash's twin.
+constexpr double kRequiredResizeEvidence = 2 * std::numbers::ln10;  ///< A second count, when the times show a resize.
 constexpr double kSuspicious = 5;          ///< About 1 in 150: enough to shortlist a candidate, or to doubt one.
 constexpr double kGreatestEvidence = 300;  ///< The last power of ten that a double holds with room to spare.
 constexpr double kNearlyAll = 0.95;        ///< Of the votes. A coincidence among numbered keys stays below this.
@@ -54,6 +56,25 @@ bool followsParity(KeyHash hash) { return isStringHash(hash) || hash == KeyHash:
 /// The more partitions, the more one hit says, and the fewer votes a first look needs.
 std::size_t votesForFirstLook(std::uint32_t partitions) { return std::max<std::size_t>(128, 65'536 / partitions); }
 
+/// SHA-1 is tried on the counts that divide this: the likely ones, and as many small ones as 32 bits allow.
+std::uint32_t modulusForWideHash(const Scope& scope) {
+  constexpr std::uint32_t kSmallCounts = 64;
+  std::uint64_t modulus = scope.given.value_or(scope.highestPartition + 1);
+  for (std::uint64_t count = 2; count <= kSmallCounts; ++count) {
+    modulus = std::lcm(modulus, count) <= UINT32_MAX ? std::lcm(modulus, count) : modulus;
+  }
+  return static_cast<std::uint32_t>(modulus);
+}
+
+/// Another system's formula is tried only if it is a strong hash that a custom partitioner might borrow.
+bool isWorthTrying(partition::Formula formula, std::optional<partition::System> system) {
+  const auto isNative = [&](const partition::Partitioner& each) {
+    return each.formula == formula && each.system == system;
+  };
+  return !system || std::ranges::any_of(partition::allPartitioners(), isNative) ||
+         (!isStringHash(formula.hash) && formula.firstPartition() == 0);
+}
+
 }  // namespace
 
 bool mixesPoorly(KeyHash hash, std::uint32_t partitions) {
@@ -66,36 +87,50 @@ bool isTwinWithinChance(partition::Formula first, partition::Formula better, std
          static_cast<double>(keysBehind) * logarithm(partitions) < kRequiredCountEvidence;
 }
 
-Search::Search(std::vector<Vote> votes, CountBounds bounds, std::vector<Fit> accepted)
-    : votes_(std::move(votes)), bounds_(bounds), accepted_(std::move(accepted)) {
+Search::Search(std::vector<Vote> votes, Scope scope, std::vector<Fit> accepted)
+    : votes_(std::move(votes)), scope_(scope), accepted_(std::move(accepted)) {
   for (const partition::Formula formula : knownFormulas()) {
-    tables_.push_back({formula, {}, {}});
+    if (isWorthTrying(formula, scope.system)) {
+      tables_.push_back({formula, {}, {}});
+    }
   }
 }
 
 void Search::scan(std::size_t formula) {
   Table& table = tables_[formula];
+  const std::uint32_t modulus = modulusForWideHash(scope_);
   for (const Vote& vote : votes_) {
-    // A small binary number is its own string hash, which would pass off `id mod n` as a Pulsar client.
-    const bool isText = !isStringHash(table.formula.hash) || vote.key.find('\0') == std::string_view::npos;
-    const auto hash = isText ? partition::hashKey(table.formula.hash, vote.key) : std::nullopt;
+    // A small binary number is its own string hash, which would pass off `id mod n` as a client.
+    const bool isText =
+        !isStringHash(table.formula.hash) || vote.key.find('\0') == std::string_view::npos || isAbridged(vote.key);
+    const auto hash = isText ? hashStored(table.formula.hash, vote.key, modulus) : std::nullopt;
     const std::uint32_t dividend = partition::dividend(table.formula.reduction, hash.value_or(0));
     table.hashes.push_back(hash);
     table.gaps.push_back(hash && dividend >= vote.partition ? dividend - vote.partition : kNeverFits);
   }
-  const std::uint32_t seen = bounds_.highestPartition + 1;
-  const std::uint32_t most = bounds_.given ? std::max(*bounds_.given, seen)
-                                           : std::clamp(2 * seen, kCountsAlwaysTried, limits::kDumpPartitions);
-  for (std::uint32_t partitions = 2; partitions <= most; ++partitions) {
-    const Candidate candidate = tryCount(formula, partitions, votesForFirstLook(partitions));
-    if (candidate.score >= kSuspicious) {
-      shortlist_.push_back(candidate);
-    }
-  }
-  // A count beyond those shows itself only as a divisor common to all the gaps.
+  const std::uint32_t seen = scope_.highestPartition + 1;
+  const std::uint32_t always = scope_.nearCountsOnly ? 2 : kCountsAlwaysTried;
+  const std::uint32_t most =
+      scope_.given ? std::max(*scope_.given, seen) : std::clamp(2 * seen, always, limits::kDumpPartitions);
+  // The counts that fit every vote divide this. Once one fits so well, only another such count can rival it.
   const std::uint32_t common =
       std::reduce(table.gaps.begin(), table.gaps.end(), 0U, std::gcd<std::uint32_t, std::uint32_t>);
-  if (!bounds_.given && common > most && common <= limits::kDumpPartitions) {
+  const std::uint32_t multipleOfCounts = table.formula.hash == KeyHash::Sha1 ? modulus : 0;
+  if (!isSettled_ && common % seen == 0) {
+    const Candidate perfect = tryCount(formula, seen, votes_.size());
+    isSettled_ =
+        perfect.hits == votes_.size() && !followsParity(table.formula.hash) && perfect.score >= 3 * kRequiredEvidence;
+  }
+  for (std::uint32_t partitions = 2; partitions <= most; ++partitions) {
+    if (multipleOfCounts % partitions == 0 && (!isSettled_ || common % partitions == 0)) {
+      const Candidate candidate = tryCount(formula, partitions, votesForFirstLook(partitions));
+      if (candidate.score >= kSuspicious) {
+        shortlist_.push_back(candidate);
+      }
+    }
+  }
+  // A count beyond those shows itself only as that common divisor.
+  if (!scope_.given && common > most && common <= limits::kDumpPartitions && multipleOfCounts % common == 0) {
     shortlist_.push_back(tryCount(formula, common, votes_.size()));
   }
   std::ranges::stable_sort(shortlist_, std::greater{}, &Candidate::score);
@@ -135,11 +170,11 @@ bool Search::isHit(const Candidate& candidate, std::size_t vote) const {
 double Search::allowanceFor(const Candidate& candidate) const {
   // The odds are shared out over the counts: a third to the one that the dump suggests, a third evenly to those
   // below it, and a third to those above, less and less with distance.
-  const std::uint32_t suggested = bounds_.highestPartition + 1 - tables_[candidate.table].formula.firstPartition();
+  const std::uint32_t suggested = scope_.highestPartition + 1 - tables_[candidate.table].formula.firstPartition();
   const double beyond = static_cast<double>(candidate.partitions) - suggested;
   double rivals = beyond > 0 ? beyond * (beyond + 1) : suggested;
-  rivals = beyond == 0 || candidate.partitions == bounds_.given ? 1 : rivals;
-  return logarithm(3 * rivals * static_cast<double>(tables_.size()));
+  rivals = beyond == 0 || candidate.partitions == scope_.given ? 1 : rivals;
+  return logarithm(3 * rivals * scope_.readings * static_cast<double>(tables_.size()));
 }
 
 double Search::evidenceFor(const Candidate& candidate) const {
@@ -198,8 +233,8 @@ bool Search::fitsOneTopBitOnly(const Candidate& candidate) const {
   const auto tookOtherHalf = [&](const Fit& fit) {
     return fit.formulas.front().hash == hashOf(candidate) && fit.partitions == candidate.partitions;
   };
-  if (isStringHash(hashOf(candidate)) || std::ranges::any_of(accepted_, tookOtherHalf)) {
-    return false;  // Short keys never reach a string hash's top bit.
+  if (std::ranges::any_of(accepted_, tookOtherHalf)) {
+    return false;
   }
   std::array<Candidate, 2> halves{};
   for (std::size_t i = 0; i < votes_.size(); ++i) {
@@ -253,7 +288,8 @@ bool Search::restsOnFewFamilies(const Candidate& candidate) const {
 // NOLINTNEXTLINE(misc-no-recursion): each call at least doubles the count.
 bool Search::isShadowOfLargerCount(const Candidate& candidate) const {
   constexpr std::uint32_t kMostGrowth = 64;
-  constexpr int kFewestToShowGrowth = 5;  // With nine in ten fitting, which leaves room for a stray writer.
+  // Or all that there are, just after a resize. Nine in ten must fit, which leaves room for a stray writer.
+  constexpr std::ptrdiff_t kFewestToShowGrowth = 5;
   const std::vector<std::size_t> agreeing = votesWhere([&](std::size_t vote) {
     return !isEligible(candidate, vote) && tables_[candidate.table].gaps[vote] % candidate.partitions == 0;
   });
@@ -267,7 +303,7 @@ bool Search::isShadowOfLargerCount(const Candidate& candidate) const {
     const Candidate larger{candidate.table, candidate.partitions * factor};
     const auto reached = std::ranges::count_if(agreeing, [&](std::size_t vote) { return isEligible(larger, vote); });
     const auto fitted = std::ranges::count_if(agreeing, [&](std::size_t vote) { return isHit(larger, vote); });
-    if (fitted >= kFewestToShowGrowth && fitted * 10 >= reached * 9) {
+    if (fitted >= std::min(kFewestToShowGrowth, std::ssize(agreeing)) && fitted * 10 >= reached * 9) {
       return isShadowOfLargerCount(tryCount(larger.table, larger.partitions, votes_.size()));
     }
   }
@@ -287,6 +323,50 @@ std::optional<Fit> Search::best() const {
   return found == candidates.end() ? std::nullopt : std::optional(describe(*found));
 }
 
+std::optional<Fit> Search::acceptedHashOnOtherCount(Edge edge) const {
+  const std::uint32_t seen = scope_.highestPartition + 1;
+  const std::uint32_t most = scope_.given.value_or(std::min(2 * seen, limits::kDumpPartitions));
+  for (const Fit& known : accepted_) {
+    const auto tableOf = [&](partition::Formula formula) {
+      return static_cast<std::size_t>(std::ranges::find(tables_, formula, &Table::formula) - tables_.begin());
+    };
+    const std::size_t table = tableOf(known.formulas.front());
+    const std::span<const std::uint32_t> gaps = tables_[table].gaps;
+    const std::uint32_t common = std::reduce(gaps.begin(), gaps.end(), 0U, std::gcd<std::uint32_t, std::uint32_t>);
+    std::vector<std::uint32_t> counts;
+    for (std::uint32_t count = 2; count <= most; ++count) {
+      if (common % count == 0 && tryCount(table, count, votes_.size()).hits == votes_.size()) {
+        counts.push_back(count);
+      }
+    }
+    // Four counts are likely, and share half of the odds. The others share the rest.
+    const auto isLikely = [&](std::uint32_t count) {
+      return count == scope_.given || count == 2 * known.partitions || 2 * count == known.partitions || count == seen;
+    };
+    std::ranges::stable_partition(counts, isLikely);
+    if (counts.empty() || mixesPoorly(known.formulas.front().hash, counts.front())) {
+      continue;
+    }
+    const Candidate candidate = tryCount(table, counts.front(), votes_.size());
+    const auto hits = static_cast<double>(oneVotePerFamily(candidate, &Search::isHit).size());
+    const double evidence =
+        (hits * logarithm(candidate.partitions)) - logarithm(isLikely(candidate.partitions) ? 8 : 2 * most);
+    const bool timesAgree = edge == (candidate.partitions > known.partitions ? Edge::End : Edge::Start);
+    if (evidence >= (timesAgree ? kRequiredResizeEvidence : kRequiredCountEvidence)) {
+      Fit fit{.formulas = known.formulas,
+              .partitions = candidate.partitions,
+              .otherCounts = {counts.begin() + 1, counts.end()},
+              .evidence = static_cast<std::uint32_t>(std::min(kGreatestEvidence, evidence / std::numbers::ln10)),
+              .shareOfVotes = 1};
+      std::erase_if(fit.formulas, [&](partition::Formula formula) {
+        return tryCount(tableOf(formula), fit.partitions, votes_.size()).hits < votes_.size();
+      });
+      return fit;
+    }
+  }
+  return std::nullopt;
+}
+
 Fit Search::describe(const Candidate& candidate) const {
   Fit fit{
       .partitions = candidate.partitions,
@@ -299,7 +379,7 @@ Fit Search::describe(const Candidate& candidate) const {
   const auto independent = static_cast<double>(oneVotePerFamily(candidate, &Search::isHit).size());
   for (std::uint32_t factor = 2; independent * logarithm(factor) < kRequiredCountEvidence; ++factor) {
     const std::uint32_t divisor = candidate.partitions / factor;
-    if (divisor < 2 || candidate.partitions == bounds_.given) {
+    if (divisor < 2 || candidate.partitions == scope_.given) {
       break;
     }
     if (candidate.partitions % factor == 0 && votesLostBy({candidate.table, divisor}) == 0) {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include <keyroute/clients/partition/formula.hpp>
+#include <keyroute/clients/partition/partitioner.hpp>
 
 namespace keyroute::analysis::detail {
 
@@ -18,11 +18,19 @@ struct Vote {
   std::uint32_t partition = 0;
 };
 
-/// What is known of the partition count before any hash is tried.
-struct CountBounds {
+/// What is known before any hash is tried.
+struct Scope {
   std::uint32_t highestPartition = 0;
-  std::optional<std::uint32_t> given;
+  std::optional<std::uint32_t> given;  ///< The partition count.
+  std::optional<partition::System> system;
+  /// How many readings of the dump and of its keys are tried in all. Each is one more chance of a lucky fit.
+  double readings = 1;
+  /// For a guess at the keys' structure: try no count beyond twice the highest partition.
+  bool nearCountsOnly = false;
 };
+
+/// Where in the dump's time some records lie.
+enum class Edge : std::uint8_t { None, Start, End };
 
 /// A hash and count that the votes bear out.
 struct Fit {
@@ -50,13 +58,16 @@ struct Fit {
 class Search {
  public:
   /// The votes' keys must outlive the search. `accepted` holds the fits that explain other records already.
-  Search(std::vector<Vote> votes, CountBounds bounds, std::vector<Fit> accepted = {});
+  Search(std::vector<Vote> votes, Scope scope, std::vector<Fit> accepted = {});
 
   [[nodiscard]] std::size_t formulas() const { return tables_.size(); }
   /// Tries every count with one formula, on as many votes as each count needs.
   void scan(std::size_t formula);
   /// After every scan.
   [[nodiscard]] std::optional<Fit> best() const;
+  /// After every scan, when `best` finds nothing: an accepted hash that fits every vote on another count. So narrow a
+  /// guess needs far fewer keys, and fewer still if their times agree with a resize.
+  [[nodiscard]] std::optional<Fit> acceptedHashOnOtherCount(Edge edge) const;
 
   /// True if this many keys would have shown an even mix of two clients on this count.
   [[nodiscard]] static bool enoughKeys(std::uint64_t keys, std::uint32_t partitions);
@@ -101,10 +112,11 @@ class Search {
   [[nodiscard]] Fit describe(const Candidate& candidate) const;
 
   std::vector<Vote> votes_;
-  CountBounds bounds_;
+  Scope scope_;
   std::vector<Fit> accepted_;
   std::vector<Table> tables_;
   std::vector<Candidate> shortlist_;
+  bool isSettled_ = false;  ///< A candidate fits every vote, far beyond chance.
 };
 
 }  // namespace keyroute::analysis::detail

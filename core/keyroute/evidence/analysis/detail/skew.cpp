@@ -7,6 +7,7 @@
 #include <keyroute/base/limits.hpp>
 #include <keyroute/clients/batch/batch.hpp>
 #include <keyroute/clients/partition/placement.hpp>
+#include <keyroute/evidence/analysis/detail/long_keys.hpp>
 
 namespace keyroute::analysis::detail {
 namespace {
@@ -39,6 +40,9 @@ SkewCause causeOf(const Skew& skew, const Report& report, double excess, double 
                           [&](const Producer& each) { return each.partitions < report.partitions; })) {
     return SkewCause::Growth;
   }
+  if (report.hashedPart) {
+    return SkewCause::Unknown;  // Many light keys may share one hot part.
+  }
   if (report.keys < std::uint64_t{4} * report.partitions && report.verdict != Verdict::KeysIgnored &&
       report.lostKeys == 0) {
     return SkewCause::FewKeys;
@@ -63,8 +67,7 @@ std::vector<std::uint32_t> countsToTry(std::uint32_t present) {
 
 class CountRanking {
  public:
-  explicit CountRanking(Scheme present)
-      : formula_(present.partitioner->formula), counts_(countsToTry(present.partitions)) {
+  explicit CountRanking(Scheme present) : partitioner_(present.partitioner), counts_(countsToTry(present.partitions)) {
     for (const std::uint32_t count : counts_) {
       loads_.emplace_back(count + 1);
     }
@@ -72,9 +75,13 @@ class CountRanking {
 
   void add(std::size_t index, Stripe& stripe, HashCache& hashes) {
     std::vector<std::uint64_t> records(stripe.size());
-    stripe.forEachKey([&](const KeyView& key) { records[key.index] = key.bytes.empty() ? 0 : key.load().records; });
+    stripe.forEachKey([&](const KeyView& key) {
+      const bool refused = partitioner_->hashes == partition::Hashes::UpTo255Bytes &&
+                           partOfStored(hashes.part(), key.bytes).size() > partition::kIggyKeyBytes;
+      records[key.index] = key.bytes.empty() || refused ? 0 : key.load().records;
+    });
     for (std::size_t i = 0; i < counts_.size(); ++i) {
-      const std::vector<std::uint32_t> placed = hashes.place(index, formula_, counts_[i]);
+      const std::vector<std::uint32_t> placed = hashes.place(index, partitioner_->formula, counts_[i]);
       const std::span<std::uint64_t> loads = loads_[i];
       for (std::size_t key = 0; key < placed.size(); ++key) {
         if (placed[key] != batch::kNoPartition) {
@@ -108,12 +115,18 @@ class CountRanking {
   }
 
  private:
-  partition::Formula formula_;
+  const partition::Partitioner* partitioner_;
   std::vector<std::uint32_t> counts_;
   std::vector<std::vector<std::uint64_t>> loads_;
 };
 
 }  // namespace
+
+bool producersDisagree(const Report& report) {
+  const auto isStray = [&](const Producer& each) { return !each.stopped && !each.hashesLike(report.mainProducer()); };
+  return report.verdict == Verdict::SeveralCounts || report.verdict == Verdict::KeysIgnored ||
+         std::ranges::any_of(report.producers, isStray) || (!report.producers.empty() && report.unexplainedRecords > 0);
+}
 
 Skew measureSkew(const Report& report, const Tally& tally, std::span<const KeyCount> heaviest,
                  std::uint64_t Load::* measure) {
@@ -155,6 +168,10 @@ Skew measureSkew(const Report& report, const Tally& tally, std::span<const KeyCo
 void scheduleCountRanking(Agenda& agenda, HashCache& hashes, Report& report) {
   // The keys of a few partitions say nothing of how all keys would spread.
   if (!report.current || !report.missingPartitions.empty() || report.keyedRecords() == 0) {
+    return;
+  }
+  // A ranking assumes one hash for all, so it is no remedy for skew while the producers disagree.
+  if (report.recordSkew.cause != SkewCause::Even && producersDisagree(report)) {
     return;
   }
   const auto ranking = std::make_shared<CountRanking>(*report.current);

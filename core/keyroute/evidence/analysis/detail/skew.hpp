@@ -6,6 +6,9 @@
 
 namespace keyroute::analysis::detail {
 
+/// True while records are still being placed in more than one way.
+[[nodiscard]] bool producersDisagree(const Report& report);
+
 /// Needs the report's partitions, producers and verdict.
 [[nodiscard]] Skew measureSkew(const Report& report, const Tally& tally, std::span<const KeyCount> heaviest,
                                std::uint64_t Load::* measure);

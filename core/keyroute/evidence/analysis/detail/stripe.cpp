@@ -3,6 +3,8 @@
 #include <type_traits>
 #include <utility>
 
+#include <keyroute/evidence/analysis/detail/long_keys.hpp>
+
 namespace keyroute::analysis::detail {
 namespace {
 
@@ -44,11 +46,15 @@ std::uint64_t heavyAbove(std::span<const Load> loads, std::uint64_t Load::* meas
 }  // namespace
 
 void Stripe::addKey(const KeyEntry& record, std::string_view key, Budget& budget) {
+  const std::string abridged = key.size() > budget.longestKey ? abridge(key) : std::string();
+  key = abridged.empty() ? key : abridged;
   if (keys_.size() == keys_.capacity() || bytes_.size() + key.size() > bytes_.capacity()) {
     makeRoom(1, key.size(), 0, budget);
   }
   keyIndex_.insert(record.fingerprint.slot(), static_cast<std::uint32_t>(keys_.size()));
-  keys_.push_back({record.fingerprint, {static_cast<std::uint32_t>(bytes_.size()), record.slice.size}, record.stay});
+  keys_.push_back({record.fingerprint,
+                   {static_cast<std::uint32_t>(bytes_.size()), static_cast<std::uint32_t>(key.size())},
+                   record.stay});
   bytes_.insert(bytes_.end(), key.begin(), key.end());
 }
 

@@ -38,6 +38,11 @@ struct Fingerprint {
   friend bool operator==(const Fingerprint&, const Fingerprint&) = default;
 };
 
+/// In floating point, because a dump's times may lie further apart than an integer holds.
+[[nodiscard]] inline double elapsed(std::int64_t fromMs, std::int64_t toMs) {
+  return static_cast<double>(toMs) - static_cast<double>(fromMs);
+}
+
 /// The first and last of some times. It starts empty.
 struct Period {
   std::int64_t firstMs = std::numeric_limits<std::int64_t>::max();
@@ -47,6 +52,7 @@ struct Period {
     firstMs = std::min(firstMs, other.firstMs);
     lastMs = std::max(lastMs, other.lastMs);
   }
+  [[nodiscard]] double length() const { return std::max(0.0, elapsed(firstMs, lastMs)); }
   [[nodiscard]] std::optional<TimeRange> range() const {
     return firstMs <= lastMs ? std::optional(TimeRange{firstMs, lastMs}) : std::nullopt;
   }
@@ -105,6 +111,7 @@ struct KeyView {
 /// The bytes that all stripes together may still take.
 struct Budget {
   std::size_t left = 0;
+  std::size_t longestKey = 0;  ///< A longer one is stored abridged: see `long_keys.hpp`.
 };
 
 /// One of the tables of distinct keys. When it may not grow, it forgets the light keys outside a random sample.

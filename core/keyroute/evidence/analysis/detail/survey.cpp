@@ -17,10 +17,17 @@ struct KeyLists {
   HeaviestKeys split;
 };
 
-bool isSplit(const KeyView& key) { return !key.later.empty() && !key.bytes.empty(); }
+bool isSplit(const KeyView& key) {
+  if (key.later.empty() || key.bytes.empty()) {
+    return false;
+  }
+  // Later stays are sorted, so one without a partition comes last.
+  return key.later.size() > 1 ||
+         (key.first->partition != kUnknownPartition && key.later.back().stay.partition != kUnknownPartition);
+}
 
 KeyCount countOf(const KeyView& key) {
-  KeyCount count{std::string(key.bytes), key.load(), {}};
+  KeyCount count{std::string(key.bytes), key.load(), {}, {}};
   key.forEachStay([&](const Stay& stay) {
     if (stay.partition != kUnknownPartition) {
       count.partitions.push_back({stay.partition, stay.load.records});
@@ -52,10 +59,12 @@ std::vector<KeyCount> HeaviestKeys::take() {
   return counts;
 }
 
-void scheduleSurvey(Agenda& agenda, const Tally& tally, std::size_t listedKeys, Survey& survey, Report& report) {
-  const auto lists = std::make_shared<KeyLists>(KeyLists{{std::max(listedKeys, kSurveyedKeys), &Load::records},
-                                                         {kSurveyedKeys, &Load::bytes},
-                                                         {listedKeys, &Load::records}});
+void scheduleSurvey(Agenda& agenda, const Tally& tally, const Options& options, Survey& survey, Report& report) {
+  const std::size_t listedKeys = options.listedKeys;
+  const auto lists =
+      std::make_shared<KeyLists>(KeyLists{{std::max(listedKeys, kSurveyedKeys), &Load::records},
+                                          {kSurveyedKeys, &Load::bytes},
+                                          {options.listedSplitKeys.value_or(listedKeys), &Load::records}});
   // The lists come before any scaling, so that they show records that were really seen.
   agenda.forEachStripe([lists](std::size_t, Stripe& stripe) {
     stripe.seal();
@@ -80,7 +89,6 @@ void scheduleSurvey(Agenda& agenda, const Tally& tally, std::size_t listedKeys, 
     stripe.forEachKey([&](const KeyView& key) {
       const std::uint64_t records = key.load().records;
       report.keys += key.weight;
-      survey.stays += key.weight * (1 + std::uint64_t{key.later.size()});
       survey.repeatedKeys += records > key.weight ? key.weight : 0;
       if (isSplit(key)) {
         report.splitKeyCount += key.weight;

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include <keyroute/evidence/analysis/analysis.hpp>
 #include <keyroute/evidence/analysis/detail/agenda.hpp>
-#include <keyroute/evidence/analysis/report.hpp>
 
 namespace keyroute::analysis::detail {
 
@@ -48,11 +48,10 @@ struct Survey {
   /// More than the report lists, for finding those inside the busiest partition.
   std::vector<KeyCount> byRecords;
   std::vector<KeyCount> byBytes;
-  std::uint64_t stays = 0;
   std::uint64_t repeatedKeys = 0;  ///< With more than one record, so that they had the chance to split.
 };
 
 /// Seals the stripes, scales a sample up to the whole, and fills in the report's counts and lists of keys.
-void scheduleSurvey(Agenda& agenda, const Tally& tally, std::size_t listedKeys, Survey& survey, Report& report);
+void scheduleSurvey(Agenda& agenda, const Tally& tally, const Options& options, Survey& survey, Report& report);
 
 }  // namespace keyroute::analysis::detail

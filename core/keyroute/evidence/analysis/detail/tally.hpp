@@ -15,6 +15,7 @@ struct PartitionTally {
   Period period;
   Load nullKeys;
   Load emptyKeys;
+  std::uint64_t lostRecords = 0;
 };
 
 /// Everything that a census has counted.

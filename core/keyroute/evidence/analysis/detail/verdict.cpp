@@ -1,113 +1,161 @@
 #include <algorithm>
+#include <cmath>
 #include <numbers>
 
 #include <keyroute/base/elementary.hpp>
 #include <keyroute/evidence/analysis/detail/conclusion.hpp>
+#include <keyroute/evidence/analysis/detail/long_keys.hpp>
 
 namespace keyroute::analysis::detail {
 namespace {
 
-/// Producers learn of new partitions when their metadata expires, by default within five minutes in Java and
-/// librdkafka and ten in Sarama. Until then the two counts overlap.
-constexpr std::int64_t kMetadataLagMs = std::int64_t{15} * 60 * 1000;
+/// Fewer keys that move may be a misread column or a slip.
+constexpr double kFewestMovedKeys = 10;
+constexpr std::uint64_t kFewestScatteredKeys = 5;
 
-std::optional<Growth> growthBetween(const Producer& older, const Producer& newer, const Tally& tally,
-                                    const Report& report) {
-  Period added;
-  for (std::size_t at = older.scheme().slots();
-       at < std::min<std::size_t>(newer.scheme().slots(), tally.partitions.size()); ++at) {
-    added.cover(tally.partitions[at].period);
-  }
-  const auto firstNewMs = added.range() ? added.firstMs : newer.time.value_or(TimeRange{}).firstMs;
-  if (!older.time || !newer.time || older.time->firstMs >= firstNewMs) {
-    return std::nullopt;
-  }
-  // An unknown writer's records fit the old count now and then, at any time, which hides when that count ended.
-  const bool endIsClear = report.unexplainedRecords == 0 || report.unexplainedPartition;
-  const std::int64_t before = firstNewMs - older.time->firstMs;
-  const std::int64_t overlap = older.time->lastMs - firstNewMs;
-  if (endIsClear ? overlap > std::min(kMetadataLagMs, before) : before < newer.time->lastMs - firstNewMs) {
-    return std::nullopt;
-  }
-  return Growth{older.partitions, newer.partitions, endIsClear ? std::optional(older.time->lastMs) : std::nullopt,
-                firstNewMs};
-}
-
-/// The empty partitions, if chance would leave so many empty less than once in a million.
-std::vector<std::uint32_t> missingPartitionsOf(const Report& report) {
-  const Producer& widest = *std::ranges::max_element(report.producers, {}, &Producer::partitions);
+std::vector<std::uint32_t> emptyPartitions(const Report& report, std::uint32_t from, std::size_t to) {
   std::vector<std::uint32_t> empty;
-  for (std::uint32_t at = widest.partitioners.front()->formula.firstPartition(); at < widest.scheme().slots(); ++at) {
-    if (report.perPartition[at].records == 0) {
+  for (std::uint32_t at = from; at < to; ++at) {
+    if (report.perPartition[at].records == 0 && !std::ranges::binary_search(report.missingPartitions, at)) {
       empty.push_back(at);
     }
   }
-  const double count = widest.partitions;
-  const auto missing = static_cast<double>(empty.size());
-  // Keys that another producer fits as well may be that producer's.
-  const double keys = static_cast<double>(widest.keys) * static_cast<double>(widest.onlyRecords) /
-                      static_cast<double>(std::max<std::uint64_t>(widest.records, 1));
-  const double choices = std::min(missing, count - missing) * logarithm(count);
-  const bool unlikely =
-      missing < count && -keys * logarithm(1 - (missing / count)) > choices + (6 * std::numbers::ln10);
-  return unlikely ? empty : std::vector<std::uint32_t>{};
+  return empty;
 }
 
-Verdict verdictWithoutProducers(const Tally& tally, const Survey& survey, const Report& report) {
-  if (report.total.records == 0) {
-    return Verdict::NoRecords;
+/// True if less than once in a million would so many draws, each with the chance `reach`, miss some `empty` of `count`.
+bool tooEmptyForChance(double draws, double reach, std::size_t empty, std::size_t count) {
+  const double choices = static_cast<double>(std::min(empty, count - empty)) * logarithm(static_cast<double>(count));
+  return empty < count && -draws * logarithm(1 - reach) > choices + (6 * std::numbers::ln10);
+}
+
+/// Some hashes never send keys of one pattern to some partitions. So this splices pairs of the dump's keys into keys
+/// like them, and gives the share of those that land on an empty partition.
+double reachOfSimilarKeys(std::span<const Vote> sample, Scheme scheme, std::span<const std::uint32_t> empty) {
+  double reached = 0;
+  for (std::size_t i = 1; i < sample.size(); ++i) {
+    const std::string_view one = sample[i - 1].key;
+    const std::string_view other = sample[i].key;
+    const auto cut = static_cast<std::size_t>(std::ranges::mismatch(one, other).in1 - one.begin()) + 1;
+    const std::string spliced = std::string(one.substr(0, cut)).append(other.substr(std::min(cut, other.size())));
+    const std::optional<std::uint32_t> home = placeStored(scheme, std::nullopt, spliced);
+    reached += !home || std::ranges::binary_search(empty, *home) ? 1 : 0;
   }
-  if (report.lostKeys > report.keyedRecords()) {
-    return Verdict::KeysLost;
+  return reached / static_cast<double>(std::max<std::size_t>(sample.size(), 2) - 1);
+}
+
+/// A topic that grew has less on its highest partition. Without times, that is all that tells its moves from wandering.
+bool mayHaveGrownUnseen(const Wandering& wandering, const Report& report) {
+  const auto highest = std::ranges::find_if(report.perPartition.rbegin(), report.perPartition.rend(),
+                                            [](const Load& load) { return load.records > 0; });
+  return !report.time && wandering.scatteredKeys == 0 && highest->records * 4 < report.perPartition.front().records * 3;
+}
+
+bool keysAreIgnored(const Wandering& wandering, bool enoughKeys, bool hashIsRuledOut, const Report& report) {
+  // No mix of a few clients puts the average key on four partitions.
+  if (report.splitKeyCount >= kFewestScatteredKeys && wandering.moves >= 3 * static_cast<double>(report.keys)) {
+    return true;
   }
-  if (report.keyedRecords() == 0) {
-    return Verdict::NoKeys;
+  if (wandering.movedKeys < kFewestMovedKeys || mayHaveGrownUnseen(wandering, report)) {
+    return false;
   }
-  if (tally.partitions.empty()) {
-    return Verdict::NoPartitions;
+  // Two hashes give half the moves of random partitions at most. Resizes hide some of the moves.
+  const double leastShare = wandering.resizes.empty() ? 0.65 : 0.3;
+  const double threeStandardErrors = 1.5 * std::sqrt(wandering.repeatedKeys);
+  const bool asIfRandom = wandering.moves >= leastShare * wandering.movesIfIgnored &&
+                          (hashIsRuledOut || wandering.moves >= wandering.movesIfMixed + threeStandardErrors);
+  // A sticky producer moves a key less often than that, but to more partitions than hashes do.
+  const bool asIfSticky = enoughKeys && wandering.scatteredKeys >= kFewestScatteredKeys &&
+                          5 * wandering.movedKeys >= 2 * wandering.repeatedKeys;
+  return asIfRandom || asIfSticky;
+}
+
+Verdict verdictOfUnexplained(const Evidence& evidence, const Wandering& wandering, Report& report) {
+  // A hash on two partitions shows with 30 keys on one of them.
+  constexpr std::uint64_t kKeysToRuleOutHashes = 30;
+  if (report.keyFormatHint) {
+    return Verdict::NoKnownHash;
   }
-  const bool enough = Search::enoughKeys(report.keys, static_cast<std::uint32_t>(tally.partitions.size()));
-  // No mix of a few clients puts the average key on four partitions. A key or two may be a misread column.
-  const bool everywhere = report.splitKeyCount >= 5 && survey.stays >= 4 * report.keys;
-  const bool oftenSplit = enough && report.splitKeyCount >= 10 && 5 * report.splitKeyCount >= 2 * survey.repeatedKeys;
-  if ((everywhere || oftenSplit) && !report.keyFormatHint) {
+  const std::uint64_t keys = evidence.distinctParts.value_or(report.keys);
+  if (wandering.usedPartitions == 1) {
+    const bool hasOnePartition = report.partitions == 1 && !report.partitionsAreLowerBound;
+    return hasOnePartition || keys >= kKeysToRuleOutHashes ? Verdict::OnePartition : Verdict::TooFewKeys;
+  }
+  const std::size_t count = report.perPartition.size() - report.missingPartitions.size();
+  std::vector<std::uint32_t> idle = emptyPartitions(report, 0, report.perPartition.size());
+  const bool leavesIdle = tooEmptyForChance(
+      static_cast<double>(keys), static_cast<double>(idle.size()) / static_cast<double>(count), idle.size(), count);
+  const bool enough = Search::enoughKeys(keys, report.partitions);
+  if (keysAreIgnored(wandering, enough, leavesIdle, report)) {
+    report.idlePartitions = leavesIdle ? std::move(idle) : std::vector<std::uint32_t>{};
     return Verdict::KeysIgnored;
   }
-  if (!enough && !report.keyFormatHint) {
-    return Verdict::TooFewKeys;
+  // Nine in ten of the split keys moved only when the partitions came.
+  if (const auto split = static_cast<double>(report.splitKeyCount);
+      split >= kFewestMovedKeys && wandering.movedKeys * 10 <= split) {
+    report.lateArrivals = wandering.resizes;
   }
-  const auto used =
-      std::ranges::count_if(tally.partitions, [](const PartitionTally& each) { return each.load.records > 0; });
-  return used == 1 && !report.keyFormatHint ? Verdict::OnePartition : Verdict::NoKnownHash;
+  return enough || report.followsKeyNumbers ? Verdict::NoKnownHash : Verdict::TooFewKeys;
+}
+
+Verdict verdictOfProducers(const Report& report) {
+  const std::vector<Producer>& producers = report.producers;
+  if (std::ranges::adjacent_find(producers, std::not_fn(&Producer::hashesLike)) != producers.end()) {
+    return Verdict::Mixed;
+  }
+  if (producers.size() == 1) {
+    return report.unexplainedRecords == 0 ? Verdict::OneProducer : Verdict::PartlyExplained;
+  }
+  return report.growth.size() + 1 == producers.size() ? Verdict::Grown : Verdict::SeveralCounts;
 }
 
 }  // namespace
 
-void reachVerdict(const Tally& tally, const Survey& survey, Report& report) {
-  const std::vector<Producer>& producers = report.producers;
-  if (producers.empty()) {
-    report.verdict = verdictWithoutProducers(tally, survey, report);
+void findMissingPartitions(const Evidence& evidence, std::span<const std::uint32_t> read, Report& report) {
+  if (!read.empty()) {
+    report.missingPartitions = emptyPartitions(report, 0, report.perPartition.size());
+    std::erase_if(report.missingPartitions, [&](std::uint32_t at) { return std::ranges::binary_search(read, at); });
+    report.coverageIsKnown = true;
     return;
   }
-  bool oneHash = true;
-  for (std::size_t i = 1; i < producers.size(); ++i) {
-    const Producer& older = producers[i - 1];
-    if (!producers[i].hashesLike(older)) {
-      oneHash = false;
-    } else if (const auto growth = growthBetween(older, producers[i], tally, report)) {
-      // Several clients may each show the one change.
-      if (std::ranges::count(report.growth, growth->to, &Growth::to) == 0) {
-        report.growth.push_back(*growth);
-      }
-    }
+  if (report.producers.empty()) {
+    return;
   }
-  report.missingPartitions = missingPartitionsOf(report);
-  if (!oneHash) {
-    report.verdict = Verdict::Mixed;
-  } else if (producers.size() == 1) {
-    report.verdict = report.unexplainedRecords == 0 ? Verdict::OneProducer : Verdict::PartlyExplained;
+  const Producer& widest = *std::ranges::max_element(report.producers, {}, &Producer::partitions);
+  const Scheme scheme = widest.scheme();
+  std::vector<std::uint32_t> empty =
+      emptyPartitions(report, scheme.partitioner->formula.firstPartition(), scheme.slots());
+  if (empty.empty()) {
+    return;
+  }
+  // Keys that another producer fits as well may be that producer's, and keys with one hashed part count once.
+  const double keys = static_cast<double>(std::min(widest.keys, evidence.distinctParts.value_or(widest.keys))) *
+                      static_cast<double>(widest.onlyRecords) /
+                      static_cast<double>(std::max<std::uint64_t>(widest.records, 1));
+  const double reach = std::min(static_cast<double>(empty.size()) / widest.partitions,
+                                reachOfSimilarKeys(evidence.sample, scheme, empty));
+  if (tooEmptyForChance(keys, reach, empty.size(), widest.partitions)) {
+    report.missingPartitions = std::move(empty);
+  }
+}
+
+void reachVerdict(const Evidence& evidence, const Survey& survey, const Wandering& wandering, Report& report) {
+  // The share of records whose key came only once is the chance that the next record brings a new key (Good, 1953).
+  constexpr std::uint64_t kRecordsPerNewKey = 20;
+  report.keysAreExhausted =
+      (report.keys - std::min(report.keys, survey.repeatedKeys) + 1) * kRecordsPerNewKey <= report.keyedRecords();
+  if (!report.producers.empty()) {
+    report.verdict = verdictOfProducers(report);
+  } else if (report.total.records == 0) {
+    report.verdict = Verdict::NoRecords;
+  } else if (report.lostKeys > report.keyedRecords()) {
+    report.verdict = Verdict::KeysLost;
+  } else if (report.keyedRecords() == 0) {
+    report.verdict = Verdict::NoKeys;
+  } else if (wandering.usedPartitions == 0) {
+    report.verdict = Verdict::NoPartitions;
   } else {
-    report.verdict = report.growth.size() + 1 == producers.size() ? Verdict::Grown : Verdict::SeveralCounts;
+    report.verdict = verdictOfUnexplained(evidence, wandering, report);
   }
 }
 
