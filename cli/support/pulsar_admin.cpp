@@ -27,7 +27,10 @@ void PulsarAdmin::addTo(CLI::App& app) {
   group(app.add_option("--trust-host", trustedHosts_, "Another broker that a redirect may take the token to"))
       ->type_name("HOST[:PORT]")
       ->allow_extra_args(false);
-  group(app.add_option("--timeout", timeout_, "For each request"))->type_name("DURATION")->capture_default_str();
+  group(app.add_option("--timeout", timeoutSeconds_, "For each request"))
+      ->check(between(1, kHourMs / kSecondMs))
+      ->type_name("SECONDS")
+      ->capture_default_str();
   group(
       app.add_flag("--no-broker-defaults", noBrokerDefaults_, "Leave out the broker's layer, which needs a superuser"));
 }
@@ -61,11 +64,7 @@ importer::ClusterReplies PulsarAdmin::read(const std::string& url, std::string n
   if (lowerCase(url).starts_with("pulsar")) {
     throw Failure("that is the broker's service URL; give its web service URL, such as http://broker:8080");
   }
-  const std::int64_t timeoutMs = orFail(parseDuration(timeout_), "--timeout");
-  if (timeoutMs <= 0 || timeoutMs > kDayMs) {
-    throw Failure("--timeout must be more than 0s and at most 1d");
-  }
-  HttpSettings settings{url, token(), caFile_, trustedHosts_, timeoutMs};
+  HttpSettings settings{url, token(), caFile_, trustedHosts_, toMs(timeoutSeconds_)};
   const importer::ClusterScope scope{tenant_, std::move(namespaceName), std::move(topicName), !noBrokerDefaults_,
                                      !settings.token.empty()};
   HttpClient client(std::move(settings));

@@ -29,7 +29,7 @@ class PulsarAdmin {
   std::string tokenFile_;
   std::string caFile_;
   std::vector<std::string> trustedHosts_;
-  std::string timeout_ = "30s";
+  std::int64_t timeoutSeconds_ = 30;
   bool noBrokerDefaults_ = false;
 };
 

@@ -192,7 +192,7 @@ def test_a_closed_port_and_a_silent_one_are_told_apart(run):
         url = f"http://127.0.0.1:{held.getsockname()[1]}"
         assert "refused" in run("import", url, status=2).stderr
         held.listen()
-        assert "no answer within" in run("import", url, "--timeout", "0.3s", status=2).stderr
+        assert "no answer within" in run("import", url, "--timeout", 1, status=2).stderr
 
 
 def test_tls_is_verified_and_never_dropped(run, tmp_path):
