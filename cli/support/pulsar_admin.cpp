@@ -33,6 +33,14 @@ void PulsarAdmin::addTo(CLI::App& app) {
       ->capture_default_str();
   group(
       app.add_flag("--no-broker-defaults", noBrokerDefaults_, "Leave out the broker's layer, which needs a superuser"));
+  // Hidden. Without it, the complaint about an unknown option would repeat the token.
+  app.add_option_function<std::string>(
+         "--token",
+         [](const std::string& /*token*/) {
+           throw Failure(
+               "other users could read a token on the command line; give --token-file, or set KEYROUTE_PULSAR_TOKEN");
+         })
+      ->group("");
 }
 
 std::string PulsarAdmin::token() const {

@@ -99,6 +99,12 @@ def test_stats_alone_give_the_effective_policy_and_with_metadata_nothing_is_assu
     assert set(codes(done)) == {"live-layout-dropped"}
 
 
+@pytest.mark.parametrize("name", ["segment://clicks/0000-ffff-0", "segment://a/b/c/0000", "persistent://a/b/c"])
+def test_stats_that_do_not_name_their_topic_are_refused(run, name):
+    stats = {"layout": {"epoch": 0, "segments": {"0": {"name": name, "state": "ACTIVE"}}}}
+    assert "segment://tenant/ns/topic" in run("import", "-", stdin=json.dumps(stats), status=2).stderr
+
+
 def test_a_stored_file_gains_the_rules_only_from_what_must_be_pulsar_5(run, tmp_path):
     stored = tmp_path / "stored.json"
     stored.write_text('{"version": 1}')
@@ -182,6 +188,7 @@ def test_a_slip_with_the_token_is_named_without_repeating_it(run):
         assert "wrong or has expired" in run("import", server.url, token="stale", status=2).stderr
         assert "on one line" in run("import", server.url, token=f"{TOKEN}\nX: y", status=2).stderr
         assert "no such file" in run("import", server.url, "--token-file", TOKEN, status=2).stderr
+        assert "--token-file" in run("policy", "survey", server.url, f"--token={TOKEN}", status=2).stderr
         assert "without a user" in run("import", f"http://me:{TOKEN}@{server.host}", status=2).stderr
         assert "web service URL" in run("import", f"pulsar://{server.host}", status=2).stderr
 

@@ -72,11 +72,13 @@ public class Oracle {
     DEFAULTS.forEach((name, value) -> {
       if (RANDOM.nextInt(8) == 0) {
         double factor = oneOf(-1.0, 0.0, 0.1, 0.5, 0.5, 1.0, 1.0, 2.0, 2.0, 3.0, 4.0, 10.0);
-        layer.put(name, switch (value) {
-          case Double rate -> rate * factor;
-          case Number whole -> (long) (whole.longValue() * factor);
-          default -> RANDOM.nextBoolean();
-        });
+        if (value instanceof Double) {
+          layer.put(name, (Double) value * factor);
+        } else if (value instanceof Number) {
+          layer.put(name, (long) (((Number) value).longValue() * factor));
+        } else {
+          layer.put(name, RANDOM.nextBoolean());
+        }
       }
     });
     return layer;
@@ -150,7 +152,8 @@ public class Oracle {
     AutoScaleConfig policy = AutoScaleConfig.resolve(new ServiceConfiguration(), null, override(object(
         "enabled", RANDOM.nextInt(50) > 0, "maxSegments", Math.max(3, oneOf(3, count, count + 1, 64)),
         "minSegments", oneOf(1, 1, 2, 3), "maxDagDepth", oneOf(0, 1, 2, 10, 10),
-        "rebucketCooldownSeconds", oneOf(0, 60, 300), "splitVsRebucketMinMsgRateInThreshold", oneOf(0, 500, 1000, 1e5))))
+        "rebucketCooldownSeconds", oneOf(0, 60, 300),
+        "splitVsRebucketMinMsgRateInThreshold", oneOf(0, 500, 1000, 1e5))))
         .toBuilder().maxEntryBucketsPerSegment(maxBuckets).build();
 
     double scale = oneOf(0.5, 0.9, 1.1, 3.0, 11.0);
@@ -183,18 +186,19 @@ public class Oracle {
   }
 
   static Map<String, Object> describe(AutoScaleDecision decision, SegmentLayout layout) {
-    return switch (decision) {
-      case AutoScaleDecision.Split split -> answer("split", layout, List.of(split.segmentId()), split.reason());
-      case AutoScaleDecision.Merge merge ->
-          answer("merge", layout, List.of(merge.segmentId1(), merge.segmentId2()), merge.reason());
-      case AutoScaleDecision.Rebucket rebucket -> {
-        Map<String, Object> answer = answer("rebucket", layout, rebucket.segmentIds(), rebucket.reason());
-        answer.put("entryBuckets", rebucket.newBucketCount());
-        yield answer;
-      }
-      case AutoScaleDecision.Blocked blocked -> answer("none", layout, List.of(), blocked.reason());
-      default -> answer("none", layout, List.of(), null);
-    };
+    if (decision instanceof AutoScaleDecision.Split split) {
+      return answer("split", layout, List.of(split.segmentId()), split.reason());
+    }
+    if (decision instanceof AutoScaleDecision.Merge merge) {
+      return answer("merge", layout, List.of(merge.segmentId1(), merge.segmentId2()), merge.reason());
+    }
+    if (decision instanceof AutoScaleDecision.Rebucket rebucket) {
+      Map<String, Object> answer = answer("rebucket", layout, rebucket.segmentIds(), rebucket.reason());
+      answer.put("entryBuckets", rebucket.newBucketCount());
+      return answer;
+    }
+    String reason = decision instanceof AutoScaleDecision.Blocked blocked ? blocked.reason() : null;
+    return answer("none", layout, List.of(), reason);
   }
 
   static Map<String, Object> answer(String action, SegmentLayout layout, List<Long> ids, String reason) {

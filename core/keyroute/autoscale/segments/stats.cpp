@@ -21,7 +21,7 @@ std::string_view takeRangeFromName(std::string_view name, Range& range) {
   const auto [startText, rest] = splitOnce(name.substr(slash + 1), '-');
   const auto start = parseInteger<std::uint16_t>(startText, kHex);
   const auto end = parseInteger<std::uint16_t>(splitOnce(rest, '-').first, kHex);
-  if (slash == std::string_view::npos || !start || !end) {
+  if (std::ranges::count(name, '/') != 3 || !start || !end) {
     return {};
   }
   range.start = *start;
@@ -48,10 +48,10 @@ Segment readStatsSegment(json::Reader& reader, json::Node node, std::string& top
   segment.sealedAtMs = timeAt("sealedAt");
 
   const auto name = reader.string(reader.required(node, "name"));
-  if (name && !name->starts_with(kSegmentScheme)) {
+  if (name && segment.sealed && !name->starts_with(kSegmentScheme)) {
     segment.legacyTopicName = *name;  // It wraps a classic topic, which takes every hash.
   } else if (name) {
-    topicName = takeRangeFromName(*name, segment.range);
+    topicName = name->starts_with(kSegmentScheme) ? takeRangeFromName(*name, segment.range) : "";
     if (topicName.empty()) {
       reader.wrongType(node["name"], "a name such as segment://tenant/ns/topic/0000-7fff-0");
     }

@@ -40,7 +40,8 @@ void readBucketSettings(json::Reader& reader, json::Node section, BrokerSettings
 }  // namespace
 
 std::uint32_t BrokerSettings::initialBuckets(std::size_t segments) const {
-  return std::clamp(static_cast<std::uint32_t>(entryBucketBudget / segments), 1U, maxEntryBuckets);
+  return std::clamp(static_cast<std::uint32_t>(entryBucketBudget / std::max<std::size_t>(segments, 1)), 1U,
+                    maxEntryBuckets);
 }
 
 std::optional<Rules> readRules(json::Reader& reader, json::Node node) {
