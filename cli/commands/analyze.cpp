@@ -15,6 +15,7 @@
 #include "cli/report/analysis_report.hpp"
 #include "cli/support/census_thread.hpp"
 #include "cli/support/command.hpp"
+#include "cli/support/evidence_options.hpp"
 #include "cli/support/source_input.hpp"
 #include "cli/support/terminal.hpp"
 
@@ -31,6 +32,7 @@ struct AnalyzeOptions {
   analysis::Options analysis{.listedKeys = 10};
   std::optional<std::uint32_t> toPartitions;
   const partition::Partitioner* toPartitioner = nullptr;
+  std::optional<analysis::Label> by;
   bool json = false;
 };
 
@@ -95,11 +97,11 @@ analysis::Scheme targetScheme(const AnalyzeOptions& options, const analysis::Rep
 }
 
 Exit runAnalyze(const AnalyzeOptions& options) {
-  analysis::Census census({options.topic, options.keyMemoryMiB * limits::kMiB});
+  analysis::Census census({options.topic, options.keyMemoryMiB * limits::kMiB, options.by});
   auto [input, coverage] = countInput(options, census);
   analysis::Options known = options.analysis;
-  if (coverage && !known.partitions) {
-    known.partitions = coverage->partitionCount;
+  if (coverage) {
+    known.learn(*coverage);
   }
   if (coverage && !coverage->fromDumpsOnly) {
     known.partitionsRead = coverage->partitionsRead;
@@ -116,7 +118,6 @@ Exit runAnalyze(const AnalyzeOptions& options) {
   if (options.json) {
     printFindings(dump::warnings(report.input), options.input.name(), Stream::Err);
     Json json = analysis::toJson(report, whatIf);
-    json["abortedRecords"] = report.input.abortedRecords;
     json["coverage"] = coverage ? sources::toJson(*coverage) : Json();
     printJson(json);
   } else {
@@ -151,6 +152,7 @@ Action defineAnalyze(CLI::App& app) {
   app.add_option("--top", options->analysis.listedKeys, "How many hot keys and split keys to list")
       ->check(between(0, limits::kListedKeys))
       ->capture_default_str();
+  addEvidenceOptions(app, options->by, options->analysis.clockSkewMs);
   options->keys.addTo(app);
   options->input.encodeKeysWith(options->keys);
   CLI::Option* const generator =

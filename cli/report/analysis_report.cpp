@@ -1,6 +1,7 @@
 #include "cli/report/analysis_report.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <utility>
 
@@ -23,6 +24,7 @@ using analysis::Report;
 constexpr std::size_t kMostPartitionRows = 64;
 constexpr std::size_t kBusiestPartitionRows = 20;
 constexpr std::size_t kMostMatrixColumns = 24;
+constexpr std::size_t kMostWriterRows = 10;
 constexpr std::size_t kLargestMoves = 10;
 constexpr std::size_t kPartitionBarWidth = 30;
 
@@ -68,13 +70,7 @@ void printAnalysisFindings(const Report& report) {
     printLine();
   }
   for (const Finding& finding : found) {
-    const bool isNote = finding.severity == Severity::Note;
-    printParagraph(
-        {fmt::format("{}: {}.", isNote ? "Note" : "Warning", finding.message), isNote ? Style::Plain : Style::Caution});
-    if (!finding.fix.empty()) {
-      // Not wrapped, so that a command in it can be copied.
-      printLine({{"  Fix: ", Style::Dim}, finding.fix});
-    }
+    printRemark(finding, 0);
   }
 }
 
@@ -236,6 +232,33 @@ void printProjection(const analysis::Projection& projection, const Report& repor
 
 }  // namespace
 
+void printRemark(const Finding& finding, std::size_t indent) {
+  constexpr std::array kKinds{std::pair("Note", Style::Plain), std::pair("Warning", Style::Caution),
+                              std::pair("Error", Style::Bad)};
+  const auto [kind, style] = kKinds[std::min(static_cast<std::size_t>(finding.severity), kKinds.size() - 1)];
+  printParagraph({fmt::format("{}: {}.", kind, finding.message), style}, indent);
+  if (!finding.fix.empty()) {
+    // Not wrapped, so that a command in it can be copied.
+    printLine({std::string(indent, ' '), {"  Fix: ", Style::Dim}, finding.fix});
+  }
+}
+
+void printWriters(const Report& report, std::size_t indent) {
+  const analysis::LabelledWriters& attribution = report.attribution;
+  const std::vector<const analysis::Writer*> shown = analysis::writersToShow(attribution, kMostWriterRows);
+  std::vector<Line> rows{headings({("by " + analysis::labelName(attribution.by)).c_str(), "records", "hashes by"})};
+  for (const analysis::Writer* writer : shown) {
+    rows.push_back({analysis::nameWriter(attribution, *writer),
+                    withCommas(writer->records),
+                    analysis::describeHashing(report, *writer),
+                    {writer->stray == true ? "stray" : "", Style::Bad}});
+  }
+  printTable(rows, "lr", indent);
+  if (const std::size_t more = attribution.writers.size() - shown.size(); more > 0) {
+    printParagraph({fmt::format("--json has {} more.", withCommas(more)), Style::Dim}, indent);
+  }
+}
+
 void printAnalysis(const Report& report, const analysis::Projection* projection) {
   printParagraph({analysis::headline(report), Style::Bold});
   printOverview(report);
@@ -248,6 +271,14 @@ void printAnalysis(const Report& report, const analysis::Projection* projection)
   }
   if (!report.producers.empty()) {
     printFittedProducers(report);
+  }
+  if (!report.attribution.writers.empty()) {
+    printSection("Writers");
+    printWriters(report, 2);
+  }
+  if (report.compaction) {
+    printSection("Compaction");
+    printParagraph(analysis::describe(*report.compaction), 2);
   }
   if (!report.splitKeys.empty()) {
     printKeyCounts("Keys on more than one partition", report.splitKeys, report);

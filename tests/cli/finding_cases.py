@@ -17,6 +17,11 @@ def orders(fields=None, **sections):
     return topics({"name": "orders", **(fields or {})}, **sections)
 
 
+def joined(first=6, second=6, declared=True, **fields):
+    both = {"name": "a", "partitions": first}, {"name": "b", "partitions": second, **fields}
+    return topics(*both, joins=[{"topics": ["a", "shop/b"]}] if declared else None)
+
+
 def spaces(*named_topics, **sections):
     return file(namespaces=[{"name": name, "topics": [{"name": topic}]} for name, topic in named_topics], **sections)
 
@@ -180,6 +185,7 @@ FILES = {
     "policy-not-modelled": tuple(
         orders({"autoScale": {name: 60}}) for name in ("rebucketCooldownSeconds", "splitCooldownSeconds")
     ),
+    "join-mismatch": (joined(partitioner="librdkafka"), joined(partitioner="librdkafka-murmur2")),
     "undeclared-topic": (topics("log", topicMapping=mapping()), topics("logs", topicMapping=mapping())),
     "producer-partitioner": tuple(mapped(producer={"partitioner.ignore.keys": on}) for on in ("TRUE", "false")),
     "producer-overridden": (mapped(AUDIT, producer={"acks": "1"}), mapped(producer={"acks": "1"})),
@@ -214,6 +220,9 @@ CHANGES = {
     "partitions-moved": (orders(shards=8), orders(shards=4), orders(shards=16)),
     "shards-changed-in-place": (orders(shards=8), orders(shards=16), orders(shards=4)),
     "keys-moved": (orders({"partitions": 6}), orders({"partitions": 12}), orders(defaults={"partitions": 6})),
+    "join-broken": (joined(), joined(6, 12), joined(12, 12)),
+    "join-moved": (joined(), joined(12, 12), joined(partitioner="kafkajs")),
+    "join-removed": (joined(), joined(declared=False), joined(12, 12)),
     "keys-stay": (
         orders({"partitions": 16, "partitioner": "sarama-reference"}),
         *(orders({"partitions": n, "partitioner": "kafka-go-hash-legacy"}) for n in (16, 12)),

@@ -13,6 +13,7 @@ SHAPE_CODES = {"wrong-type", "out-of-range", "unknown-field", "missing-field", "
 # It has every object of the schema. Their other fields are added by the test.
 SAMPLE = expecting(4) | reading(subscriptionGroup="m", multiplexing={"max": 2}, kafka={"inherit": True})
 SAMPLE |= {"layout": {}, "defaults": {"autoScale": {}}, "topicMapping": mapping(("S", "t", "AUDIT")), "proxy": {}}
+SAMPLE |= {"joins": [{"topics": ["orders", "t"]}]}
 
 
 @pytest.fixture(scope="module")

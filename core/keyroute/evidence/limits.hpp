@@ -25,4 +25,16 @@ inline constexpr int kClusterSeconds = 7;
 /// Records of kafka-dump-log's output that wait for a transaction's marker.
 inline constexpr std::size_t kHeldTransactionBytes = 64 * kMiB;
 
+// Writers and audits.
+/// Values of one label that are told apart.
+inline constexpr std::size_t kWriters = 1024;
+/// A header with a longer value names no writer.
+inline constexpr std::size_t kLabelBytes = 96;
+/// Headers of one topic that are tried as its label at one time.
+inline constexpr std::size_t kCandidateHeaders = 24;
+/// Keys of all topics together that are kept to compare them. Past it, a join's figures are estimates.
+inline constexpr std::size_t kSketchedKeys = 2'000'000;
+/// Undeclared pairs of topics that get a note of their own.
+inline constexpr std::size_t kJoinNotes = 50;
+
 }  // namespace keyroute::limits

@@ -9,6 +9,7 @@
 #include <keyroute/base/capped_findings.hpp>
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/text.hpp>
+#include <keyroute/changes/check/joins.hpp>
 #include <keyroute/routing/consumers/report.hpp>
 #include <keyroute/routing/producer/settings.hpp>
 #include <keyroute/routing/route_tests.hpp>
@@ -16,7 +17,7 @@
 namespace keyroute::check {
 namespace {
 
-/// Finds names in the mapping and the consumers that no namespace declares.
+/// Finds names in the mapping, the consumers and the joins that no namespace declares.
 class TopicReferences {
  public:
   explicit TopicReferences(const config::RoutingFile& file) : file_(file) {}
@@ -34,6 +35,11 @@ class TopicReferences {
     for (const consumers::Draw& draw : file_.consumers.draws) {
       for (const consumers::Topic& topic : draw.topics) {
         checkName(topic.name, topic.node["name"], "but a consumer group reads it");
+      }
+    }
+    for (const config::Join& join : file_.joins) {
+      for (const config::Join::Member& member : join.members) {
+        checkName(member.name, member.node, "so its join cannot be checked");
       }
     }
     return findings_.take();
@@ -75,6 +81,7 @@ void appendFindings(Findings& findings, Findings more) { std::ranges::move(more,
 /// Adds the checks that need neither live segments nor a table.
 Findings withSectionChecks(const config::RoutingFile& file, Findings findings) {
   appendFindings(findings, TopicReferences(file).check());
+  appendFindings(findings, checkJoins(file));
   appendFindings(findings, producer::checkProducer(file.producer, file.topicMapping));
   appendFindings(findings, consumers::checkConsumers(file.consumers, consumers::planGroups(file.consumers)));
   sortByPlace(findings);

@@ -40,9 +40,9 @@ Result<groupid::Layout> statedLayout(json::Node section) {
 Findings compare(const routing::Table& before, const routing::Table& after, const Options& options) {
   detail::Comparison comparison{before.file(), after.file(), options.keys, detail::matchTopics(before, after),
                                 CappedFindings(options.listedPerCode)};
-  for (const auto part :
-       {detail::compareIds, detail::compareShards, detail::comparePartitioning, detail::comparePolicies,
-        detail::compareMapping, detail::compareDelivery, detail::compareConsumers, detail::compareOtherSections}) {
+  for (const auto part : {detail::compareIds, detail::compareShards, detail::comparePartitioning, detail::compareJoins,
+                          detail::comparePolicies, detail::compareMapping, detail::compareDelivery,
+                          detail::compareConsumers, detail::compareOtherSections}) {
     part(comparison);
   }
   Findings findings = layoutChanges(before, after.file().layout, after.file().document.root());

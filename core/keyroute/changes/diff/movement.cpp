@@ -1,7 +1,6 @@
 #include <keyroute/changes/diff/movement.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <numeric>
 #include <string>
 
@@ -13,26 +12,10 @@ namespace {
 
 using partition::Formula;
 using partition::KeyHash;
-using partition::Reduction;
 
 constexpr std::uint32_t kSampledKeys = 20'000;
 
 Formula formulaOf(const routing::Destination& topic) { return topic.partitioning.partitioner.value->formula; }
-
-bool sameLowBits(Reduction reduction, std::uint32_t partitions) {
-  // Clearing the top bit leaves all the others alone, and negating leaves the lowest.
-  if (reduction == Reduction::Magnitude || reduction == Reduction::MagnitudeOrZero) {
-    return partitions == 2;
-  }
-  return (reduction == Reduction::Masked || reduction == Reduction::Unsigned) && std::has_single_bit(partitions);
-}
-
-bool formulasAgree(Formula one, Formula other, std::uint32_t partitions) {
-  if (one == other || (partitions == 1 && one.firstPartition() == other.firstPartition())) {
-    return true;
-  }
-  return one.hash == other.hash && sameLowBits(one.reduction, partitions) && sameLowBits(other.reduction, partitions);
-}
 
 double shareOfSegments(std::uint32_t before, std::uint32_t after) {
   std::uint32_t staying = 0;

@@ -1,10 +1,29 @@
 #include <keyroute/clients/partition/formula.hpp>
 
 #include <array>
+#include <bit>
 
 #include <fmt/format.h>
 
 namespace keyroute::partition {
+namespace {
+
+bool sameLowBits(Reduction reduction, std::uint32_t partitions) {
+  // Clearing the top bit leaves all the others alone, and negating leaves the lowest.
+  if (reduction == Reduction::Magnitude || reduction == Reduction::MagnitudeOrZero) {
+    return partitions == 2;
+  }
+  return (reduction == Reduction::Masked || reduction == Reduction::Unsigned) && std::has_single_bit(partitions);
+}
+
+}  // namespace
+
+bool formulasAgree(Formula one, Formula other, std::uint32_t partitions) {
+  if (one == other || (partitions == 1 && one.firstPartition() == other.firstPartition())) {
+    return true;
+  }
+  return one.hash == other.hash && sameLowBits(one.reduction, partitions) && sameLowBits(other.reduction, partitions);
+}
 
 std::string_view hashName(KeyHash hash) {
   constexpr std::array<std::string_view, 15> kNames{"murmur2",

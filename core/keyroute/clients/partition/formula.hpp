@@ -122,6 +122,9 @@ struct Formula {
   return reduction == Reduction::ZeroIsLast && remainder == 0 ? partitions : remainder;
 }
 
+/// True if both put every key on the same one of so many partitions.
+[[nodiscard]] bool formulasAgree(Formula one, Formula other, std::uint32_t partitions);
+
 [[nodiscard]] std::string_view hashName(KeyHash hash);
 
 /// Such as `murmur2, top bit cleared`.

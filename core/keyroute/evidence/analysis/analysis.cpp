@@ -7,8 +7,10 @@
 #include <keyroute/evidence/analysis/detail/conclusion.hpp>
 #include <keyroute/evidence/analysis/detail/logical_keys.hpp>
 #include <keyroute/evidence/analysis/detail/long_keys.hpp>
+#include <keyroute/evidence/analysis/detail/missed_deletes.hpp>
 #include <keyroute/evidence/analysis/detail/projector.hpp>
 #include <keyroute/evidence/analysis/detail/skew.hpp>
+#include <keyroute/evidence/analysis/detail/stray_writers.hpp>
 
 namespace keyroute::analysis {
 namespace {
@@ -25,6 +27,17 @@ std::optional<partition::System> systemOfSource(std::string_view source) {
 }
 
 }  // namespace
+
+void Options::learn(const sources::Coverage& coverage) {
+  partitions = partitions ? partitions : coverage.partitionCount;
+  if (coverage.cleanupPolicy) {
+    compacted = coverage.isCompacted();
+  }
+  if (!coverage.fromDumpsOnly) {
+    partitionsRead = coverage.partitionsRead;
+    system = partition::System::Kafka;
+  }
+}
 
 class Analysis::Work {
  public:
@@ -55,12 +68,15 @@ class Analysis::Work {
       detail::scheduleCountRanking(agenda_, hashes_, report_);
       detail::scheduleAttribution(agenda_, inference_.evidence(), *tally_, report_);
     });
+    agenda_.then([this] { report_.attribution = detail::attributeToWriters(tally_->labels, report_); });
+    agenda_.then([this] { detail::scheduleCompaction(agenda_, *tally_, options_, report_); });
     agenda_.then([this] { cutLongKeys(); });
   }
 
   bool step() { return agenda_.step(); }
   bool warm() { return step() || hashes_.warm(); }
   [[nodiscard]] const Report& report() const { return report_; }
+  KeySketch sketchKeys(std::size_t most) { return detail::sketchKeys(*tally_, report_, most); }
 
   Result<Projection> project(Scheme to, std::optional<Scheme> from) {
     if (const auto& hint = report_.keyFormatHint) {
@@ -217,6 +233,11 @@ const Report& Analysis::finish() {
   while (step()) {
   }
   return report();
+}
+
+KeySketch Analysis::sketchKeys(std::size_t most) {
+  finish();
+  return work_->sketchKeys(most);
 }
 
 Result<Projection> Analysis::project(Scheme to, std::optional<Scheme> from) {

@@ -8,8 +8,10 @@
 
 #include <keyroute/base/result.hpp>
 #include <keyroute/evidence/analysis/census.hpp>
+#include <keyroute/evidence/analysis/key_sketch.hpp>
 #include <keyroute/evidence/analysis/projection.hpp>
 #include <keyroute/evidence/analysis/report.hpp>
+#include <keyroute/evidence/sources/coverage.hpp>
 
 namespace keyroute::analysis {
 
@@ -27,6 +29,13 @@ struct Options {
   std::span<const std::uint32_t> partitionsRead;
   /// Whose topic it is. Without this, `partitioner` tells, or else the tool that wrote the dump.
   std::optional<partition::System> system;
+  /// Without this, a topic is taken to be compacted if it has tombstones.
+  std::optional<bool> compacted;
+  /// How far the writers' clocks may differ. Without it, as far as times step back within a partition.
+  std::optional<std::uint64_t> clockSkewMs;
+
+  /// Takes what the sources know of the topic.
+  void learn(const sources::Coverage& coverage);
 };
 
 /// Works out who wrote a topic and what makes it uneven, then answers what-ifs.
@@ -58,6 +67,9 @@ class Analysis {
 
   /// Hashes a few more keys ahead of need, so that no later `project` has to. False once all are done.
   bool warm();
+
+  /// Where up to so many keys lie, for comparing with another topic.
+  [[nodiscard]] KeySketch sketchKeys(std::size_t most);
 
  private:
   class Work;

@@ -23,6 +23,8 @@ namespace {
 constexpr std::size_t kPrefetchDistance = 24;
 /// Keys are abridged if fewer than this would fit: enough for a sample, and for the copies in the lists of hot keys.
 constexpr std::size_t kKeysInAnyBudget = 8192;
+/// Tombstones may take this part of the budget besides, which is a million of them by default.
+constexpr std::size_t kKeyBytesPerTombstoneByte = 6;
 
 /// Lists the record under its topic if that is not the one being counted.
 bool isOfAnotherTopic(detail::Tally& tally, std::string_view topic) {
@@ -60,6 +62,7 @@ bool countOnPartition(detail::Tally& tally, const dump::Record& record) {
   detail::PartitionTally& partition = number != detail::kUnknownPartition ? tally.partitions[number] : tally.unplaced;
   partition.load += load;
   partition.period.cover(periodOf(record));
+  tally.deletions.watchOrder(record, partition.period.lastMs, partition.lastOffset);
   tally.hasValueSizes = tally.hasValueSizes || record.valueBytes.has_value();
   if (record.keyLost) {
     tally.lostKeys += load;
@@ -85,13 +88,21 @@ std::size_t Census::Batch::bytes() const {
 
 Census::Census(CensusOptions options) : tally_(std::make_unique<detail::Tally>()) {
   tally_->topic = std::move(options.topic);
-  tally_->budget.left = options.keyBudgetBytes;
+  tally_->labels.choose(std::move(options.by));
+  allowKeyBytes(options.keyBudgetBytes);
   tally_->budget.longestKey = std::max(limits::kKiB, options.keyBudgetBytes / kKeysInAnyBudget);
 }
 
 Census::~Census() = default;
 Census::Census(Census&&) noexcept = default;
 Census& Census::operator=(Census&&) noexcept = default;
+
+std::size_t Census::keyBytes() const { return tally_->grantedBytes - tally_->budget.left + tally_->deletions.bytes(); }
+
+void Census::allowKeyBytes(std::size_t more) {
+  tally_->grantedBytes += more - std::exchange(tally_->budget.left, more);
+  tally_->deletions.allow(more / kKeyBytesPerTombstoneByte);
+}
 
 void Census::add(std::span<const dump::Record> records) {
   prepare(records, batch_);
@@ -102,7 +113,11 @@ void Census::prepare(std::span<const dump::Record> records, Batch& batch) {
   detail::Tally& tally = *tally_;
   detail::PendingKeys& pending = *batch.keys_;
   for (const dump::Record& record : records) {
-    if ((!record.topic.empty() && isOfAnotherTopic(tally, record.topic)) || !countOnPartition(tally, record)) {
+    if (!record.topic.empty() && isOfAnotherTopic(tally, record.topic)) {
+      continue;
+    }
+    if (!countOnPartition(tally, record)) {
+      tally.labels.add(record, nullptr);
       continue;
     }
     const std::string_view key = record.key.value_or("");
@@ -115,6 +130,10 @@ void Census::prepare(std::span<const dump::Record> records, Batch& batch) {
     entry.fingerprint = {hash.low64, hash.high64};
     entry.slice = {static_cast<std::uint32_t>(pending.bytes.size()), static_cast<std::uint32_t>(key.size())};
     pending.bytes += key;
+    const std::uint32_t partition = partitionOf(record);
+    const detail::Sighting sighting{hash.low64 + (partition * 0x9e3779b97f4a7c15U), key, partition};
+    tally.labels.add(record, partition != detail::kUnknownPartition && !key.empty() ? &sighting : nullptr);
+    tally.deletions.add(record, {hash.low64, hash.high64}, partition);
     // The other thread had this memory last.
     __builtin_prefetch(
         pending.records.data() + std::min(pending.records.size() + kPrefetchDistance, pending.records.capacity()), 1);

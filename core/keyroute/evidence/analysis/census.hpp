@@ -6,6 +6,7 @@
 #include <string>
 
 #include <keyroute/base/limits.hpp>
+#include <keyroute/evidence/analysis/writers.hpp>
 #include <keyroute/evidence/dump/record.hpp>
 
 namespace keyroute::analysis {
@@ -20,6 +21,8 @@ struct CensusOptions {
   std::string topic;
   /// Once the keys need more than this, the census keeps the hot ones and a sample of the rest.
   std::size_t keyBudgetBytes = limits::kAnalysisKeyBytes;
+  /// What names a record's writer. Without it, whichever label tells the writers apart.
+  std::optional<Label> by;
 };
 
 /// Counts one topic's records by key and partition. Its tables grow in small pieces, so no call takes long.
@@ -53,6 +56,10 @@ class Census {
   void prepare(std::span<const dump::Record> records, Batch& batch);
   /// Empties the batch.
   void count(Batch& batch);
+
+  /// For censuses that share one budget: the memory that this one's keys take, and how much more they may.
+  [[nodiscard]] std::size_t keyBytes() const;
+  void allowKeyBytes(std::size_t more);
 
  private:
   friend class Analysis;

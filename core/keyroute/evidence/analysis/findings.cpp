@@ -214,8 +214,9 @@ void findKeyCaveats(const Report& report, Findings& found) {
 
 Findings findings(const Report& report) {
   Findings found;
-  for (const auto find : {findOtherTopics, detail::findChangedEncodings, detail::findStrayClients, detail::findSwitches,
-                          findUnexplained, findUnevenLoad, findCountChanges, findCountDoubts, findKeyCaveats}) {
+  for (const auto find :
+       {findOtherTopics, findCompaction, detail::findChangedEncodings, detail::findStrayClients, detail::findSwitches,
+        findWriters, findUnexplained, findUnevenLoad, findCountChanges, findCountDoubts, findKeyCaveats}) {
     find(report, found);
   }
   const Findings reading = dump::warnings(report.input);

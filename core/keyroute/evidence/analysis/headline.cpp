@@ -232,7 +232,7 @@ std::string verdictSentences(const Report& report) {
 
 std::string headline(const Report& report) {
   std::string text = encodingSentence(report) + verdictSentences(report) + hashedPartSentence(report) +
-                     splitSentence(report) + coverageSentences(report);
+                     straySentences(report) + splitSentence(report) + coverageSentences(report);
   if (report.otherTopics.empty() || report.verdict == Verdict::NoRecords) {
     return text;
   }

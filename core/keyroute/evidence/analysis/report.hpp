@@ -7,7 +7,9 @@
 #include <vector>
 
 #include <keyroute/clients/partition/partitioner.hpp>
+#include <keyroute/evidence/analysis/compaction.hpp>
 #include <keyroute/evidence/analysis/hashed_part.hpp>
+#include <keyroute/evidence/analysis/writers.hpp>
 #include <keyroute/evidence/dump/summary.hpp>
 
 /// What an analysis found, as plain data. `wording.hpp` puts it into sentences.
@@ -241,6 +243,8 @@ struct Report {
   bool followsKeyNumbers = false;  ///< Each partition is the key's number modulo the count, as when dealt in turn.
   bool keysAreExhausted = false;   ///< Keys repeat so much that more records would bring few new ones.
   bool coverageIsKnown = false;    ///< The source said which partitions it read.
+  LabelledWriters attribution;
+  std::optional<Compaction> compaction;  ///< For a topic that is compacted, or has tombstones and may be.
 
   /// The bytes of a key that the producers hash.
   [[nodiscard]] std::string_view hashedBytes(std::string_view key) const {

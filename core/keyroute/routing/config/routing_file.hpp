@@ -76,6 +76,18 @@ struct RouteTest {
   json::Node expect;  ///< An object whose members are well-typed fields of a route.
 };
 
+/// An entry of `joins`: topics that must put each key on the same partition.
+struct Join {
+  /// Each two of them are compared.
+  static constexpr std::size_t kMostTopics = 32;
+
+  struct Member {
+    std::string name;  ///< Of a declared topic, the shortest that means it.
+    json::Node node;
+  };
+  std::vector<Member> members;
+};
+
 /// A routing file that loaded. Nodes point into `document`, for findings and edits.
 struct RoutingFile {
   json::Document document;
@@ -93,6 +105,7 @@ struct RoutingFile {
   /// Short and full names to positions in `topics`, or to `kAmbiguous`.
   NameIndex topicByName;
   static constexpr std::uint32_t kAmbiguous = 0xffffffff;
+  std::vector<Join> joins;
 
   /// Takes a short name, a full one, or a full one behind `topic://` or `persistent://`. Allocates nothing.
   /// Gives a position in `topics`, `kAmbiguous` or null.

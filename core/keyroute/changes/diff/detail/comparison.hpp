@@ -48,6 +48,7 @@ struct Comparison {
 void compareIds(Comparison& comparison);
 void compareShards(Comparison& comparison);
 void comparePartitioning(Comparison& comparison);
+void compareJoins(Comparison& comparison);
 void comparePolicies(Comparison& comparison);
 void compareMapping(Comparison& comparison);
 void compareDelivery(Comparison& comparison);

@@ -56,7 +56,8 @@ std::string whenStrayWrote(const Producer& stray, const Producer& main) {
     return ". The stray last wrote at " + describeTime(stray.time->lastMs);
   }
   constexpr double kLongestBurstMs = 5000;
-  if (stray.time && main.time && stray.time->firstMs > main.time->lastMs && elapsed(stray.time->firstMs, stray.time->lastMs) > kLongestBurstMs) {
+  if (stray.time && main.time && stray.time->firstMs > main.time->lastMs &&
+      elapsed(stray.time->firstMs, stray.time->lastMs) > kLongestBurstMs) {
     return ". The stray began as the largest ended, too briefly to tell whether it has replaced that. If it has, "
            "change nothing";
   }
@@ -85,12 +86,14 @@ void findStrayClients(const Report& report, Findings& found) {
       continue;
     }
     const partition::Partitioner& target = *report.current->partitioner;
-    found.push_back({Severity::Warning, "stray-client",
-                     fmt::format("A producer hashes {}, while the largest{} hashes {}{}",
-                                 howItHashes(stray, *stray.partitioners.front()),
-                                 report.producers.front().stopped ? " that still writes" : "",
-                                 howItHashes(main, target), whenStrayWrote(stray, main)),
-                     remedyForStray(stray, main, target)});
+    const std::optional<std::string> writers = nameWritersOf(report, i);
+    found.push_back(
+        {Severity::Warning, "stray-client",
+         fmt::format("A producer hashes {}, while the largest{} hashes {}{}{}",
+                     howItHashes(stray, *stray.partitioners.front()),
+                     report.producers.front().stopped ? " that still writes" : "", howItHashes(main, target),
+                     whenStrayWrote(stray, main), writers ? ". Its records come from " + *writers : ""),
+         remedyForStray(stray, main, target)});
   }
 }
 

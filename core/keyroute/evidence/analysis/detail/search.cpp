@@ -34,16 +34,6 @@ constexpr std::uint32_t kCountsAlwaysTried = 1024;
 /// A gap that no count divides.
 constexpr std::uint32_t kNeverFits = 1;
 
-/// Minus the logarithm of the Chernoff bound on `hits` or more in `trials`, each with this chance.
-double surprise(double hits, double trials, double chance) {
-  if (hits <= trials * chance) {
-    return 0;
-  }
-  const double misses = trials - hits;
-  return (hits * logarithm(hits / (trials * chance))) +
-         (misses > 0 ? misses * logarithm(misses / (trials * (1 - chance))) : 0);
-}
-
 /// On short keys these are little more than arithmetic on the characters.
 bool isStringHash(KeyHash hash) {
   return hash == KeyHash::JavaString || hash == KeyHash::JavaStringUnsignedBytes ||
@@ -76,6 +66,15 @@ bool isWorthTrying(partition::Formula formula, std::optional<partition::System> 
 }
 
 }  // namespace
+
+double surprise(double hits, double trials, double chance) {
+  if (hits <= trials * chance) {
+    return 0;
+  }
+  const double misses = trials - hits;
+  return (hits * logarithm(hits / (trials * chance))) +
+         (misses > 0 ? misses * logarithm(misses / (trials * (1 - chance))) : 0);
+}
 
 bool mixesPoorly(KeyHash hash, std::uint32_t partitions) {
   return isStringHash(hash) || (followsParity(hash) && partitions == 2);

@@ -42,6 +42,9 @@ struct Fit {
   double shareOfVotes = 0;
 };
 
+/// Minus the logarithm of the Chernoff bound on `hits` or more in `trials`, each with this chance.
+[[nodiscard]] double surprise(double hits, double trials, double chance);
+
 /// True where the partition is little more than a sum of the key's bytes.
 [[nodiscard]] bool mixesPoorly(partition::KeyHash hash, std::uint32_t partitions);
 

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include <keyroute/base/name_index.hpp>
+#include <keyroute/evidence/analysis/detail/deletions.hpp>
+#include <keyroute/evidence/analysis/detail/labels.hpp>
 #include <keyroute/evidence/analysis/detail/stripe.hpp>
 
 namespace keyroute::analysis::detail {
@@ -16,6 +18,7 @@ struct PartitionTally {
   Load nullKeys;
   Load emptyKeys;
   std::uint64_t lostRecords = 0;
+  std::int64_t lastOffset = -1;
 };
 
 /// Everything that a census has counted.
@@ -28,10 +31,13 @@ struct Tally {
   PartitionTally unplaced;                 ///< Records whose dump gives no partition.
   Load lostKeys;
   bool hasValueSizes = false;
+  Labels labels;
+  Deletions deletions;
 
   /// On a cache line of their own, since another thread may be filling them.
   alignas(64) std::array<Stripe, kStripes> stripes;
   Budget budget;
+  std::size_t grantedBytes = 0;  ///< What the stripes have taken, and what the budget has left.
 
   [[nodiscard]] PartitionTally sum() const {
     PartitionTally all = unplaced;

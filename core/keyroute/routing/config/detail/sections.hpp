@@ -15,6 +15,9 @@ const Topic* referencedTopic(json::Reader& reader, const RoutingFile& file, json
 /// `topicMapping`, once the topics are read.
 void readTopicMapping(json::Reader& reader, RoutingFile& file);
 
+/// `joins`, once the topics are read.
+void readJoins(json::Reader& reader, RoutingFile& file);
+
 void readTests(json::Reader& reader, RoutingFile& file);
 
 }  // namespace keyroute::config::detail

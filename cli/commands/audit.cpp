@@ -1,0 +1,181 @@
+#include <keyroute/evidence/audit/audit.hpp>
+
+#include <algorithm>
+#include <deque>
+#include <filesystem>
+#include <memory>
+
+#include <fmt/format.h>
+
+#include <keyroute/base/escape.hpp>
+#include <keyroute/base/json/write.hpp>
+#include <keyroute/base/text.hpp>
+#include <keyroute/evidence/audit/page.hpp>
+#include <keyroute/evidence/audit/repair_list.hpp>
+
+#include "cli/report/audit_report.hpp"
+#include "cli/support/command.hpp"
+#include "cli/support/evidence_options.hpp"
+#include "cli/support/source_input.hpp"
+#include "cli/support/terminal.hpp"
+#include "cli/support/workspace.hpp"
+#include "native/files.hpp"
+
+namespace keyroute::cli {
+namespace {
+
+struct AuditOptions {
+  SourceInput input;
+  std::vector<std::string> inputPaths;
+  KeyOptions keys;
+  audit::Options audit;
+  std::vector<std::string> joins;
+  std::optional<std::string> routingFile;
+  std::optional<audit::Grade> failOn;
+  std::optional<std::string> html;
+  std::optional<std::string> repairList;
+  std::size_t keyMemoryMiB = audit.keyBudgetBytes / limits::kMiB;
+  bool json = false;
+};
+
+audit::Grade parseFailingGrade(const std::string& name) {
+  for (const audit::Grade grade : {audit::Grade::Note, audit::Grade::Warning, audit::Grade::Error}) {
+    if (equalsIgnoringCase(name, audit::gradeName(grade))) {
+      return grade;
+    }
+  }
+  throw Failure(fmt::format("--fail-on: {} is no severity: give note, warning or error", inQuotes(name)));
+}
+
+/// Before the reading, which may be long. `audit --html *.tsv` must not write over the first dump, so an
+/// older file is replaced only if it has the `sign` of such an output.
+void checkAuditOutput(const AuditOptions& options, std::string_view option, const std::string& path,
+                      std::string_view sign) {
+  std::error_code ignored;
+  const std::filesystem::path folder = std::filesystem::absolute(path, ignored).parent_path();
+  if (path.empty() || path == "-" || std::filesystem::is_directory(path, ignored) ||
+      !std::filesystem::is_directory(folder, ignored)) {
+    throw Failure(fmt::format("{}: {} is not a file in a folder that exists", option, inQuotes(path)));
+  }
+  if (!std::filesystem::is_regular_file(path, ignored)) {
+    return;
+  }
+  native::Input old(path);
+  const std::string_view head = old.read();
+  const bool isOurs = head.empty() || head.find(sign) != std::string_view::npos;
+  const auto isSame = [&](const std::string& input) { return std::filesystem::equivalent(input, path, ignored); };
+  if (!isOurs || std::ranges::any_of(options.inputPaths, isSame)) {
+    throw Failure(fmt::format("{}: {} holds something else, and is left alone", option, inQuotes(path)));
+  }
+}
+
+audit::Options settleAuditOptions(const AuditOptions& options) {
+  if (!options.input.isGiven()) {
+    throw Failure("name dumps, log segments or a broker's folder, or a cluster with -b");
+  }
+  audit::Options settled = options.audit;
+  settled.keyBudgetBytes = options.keyMemoryMiB * limits::kMiB;
+  for (const std::string& join : options.joins) {
+    settled.joins.push_back(orFail(audit::parseJoin(join), "--join"));
+  }
+  if (options.routingFile) {
+    settled.file = std::make_shared<const config::RoutingFile>(openRoutingFile(*options.routingFile));
+  }
+  return settled;
+}
+
+audit::Report auditSources(const SourceInput& input, const audit::Options& options) {
+  audit::Audit audit(options);
+  Suggester suggester(options.patterns.empty() ? "" : options.patterns.front());
+  std::deque<std::string> passedOver;
+  const Findings remarks = input.read({.wants =
+                                           [&](std::string_view topic) {
+                                             const bool wanted = options.wants(topic);
+                                             if (!wanted && passedOver.size() < limits::kDumpTopics) {
+                                               suggester.consider(passedOver.emplace_back(topic));
+                                             }
+                                             return wanted;
+                                           },
+                                       .named = options.namedTopics(),
+                                       .add = [&](std::span<const dump::Record> records) { audit.add(records); },
+                                       .finish =
+                                           [&](sources::Coverage coverage) {
+                                             audit.close(std::move(coverage));
+                                             while (audit.step()) {
+                                             }
+                                           }});
+  audit::Report report = audit.finish(remarks);
+  if (report.topics.empty()) {
+    throw Failure(options.patterns.empty()
+                      ? input.name() + ": there is no topic to audit"
+                      : fmt::format("{}: no topic matches {}; {}", input.name(), inQuotes(options.patterns.front()),
+                                    suggester.question("* stands for any text")),
+                  input.name(), remarks);
+  }
+  return report;
+}
+
+Exit runAudit(const AuditOptions& options) {
+  if (options.html) {
+    checkAuditOutput(options, "--html", *options.html, "<html");
+  }
+  if (options.repairList) {
+    checkAuditOutput(options, "--repair-list", *options.repairList, "\"keyHex\":");
+  }
+  const audit::Options settled = settleAuditOptions(options);
+  const audit::Report report = auditSources(options.input, settled);
+  if (options.json) {
+    printJson(audit::toJson(report));
+  } else {
+    printAudit(report);
+  }
+  if (options.html) {
+    native::writeAtomically(*options.html, audit::toHtml(report));
+  }
+  if (options.repairList) {
+    const audit::RepairList list = orFail(audit::repairList(report, settled), "--repair-list");
+    native::writeAtomically(*options.repairList, list.lines);
+    warn(fmt::format("{}: {}", *options.repairList, list.summary));
+  }
+  return options.failOn && report.worst() >= *options.failOn ? Exit::Fault : Exit::Fine;
+}
+
+Action defineAudit(CLI::App& app) {
+  const auto options = std::make_shared<AuditOptions>();
+  const CLI::Option* const paths = options->input.addTo(app);
+  app.add_option("--topic", options->audit.patterns, "Only this topic; * stands for any text. May be repeated")
+      ->type_name("PATTERN")
+      ->allow_extra_args(false);
+  app.add_option("--join", options->joins, "Topics that must be co-partitioned. May be repeated")
+      ->type_name("A,B")
+      ->allow_extra_args(false);
+  app.add_option("--file", options->routingFile, "Compare counts, partitioners and joins with this routing file")
+      ->type_name("ROUTING");
+  addEvidenceOptions(app, options->audit.by, options->audit.clockSkewMs);
+  app.add_option_function<std::string>(
+         "--fail-on", [&failOn = options->failOn](const std::string& name) { failOn = parseFailingGrade(name); },
+         "Exit with 1 on this severity or worse: note, warning or error")
+      ->type_name("SEVERITY");
+  app.add_option("--html", options->html, "Also write the report as one self-contained page")->type_name("FILE");
+  app.add_flag("--no-keys", options->audit.hideKeys, "Leave keys out of the page, the JSON and the text");
+  app.add_option("--repair-list", options->repairList, "Write the tombstones that would finish missed deletes")
+      ->type_name("FILE");
+  app.add_flag("--dump-is-whole", options->audit.dumpsAreWhole, "For --repair-list: the dumps hold every record");
+  options->keys.addTo(app);
+  options->input.encodeKeysWith(options->keys);
+  app.add_option("--key-memory", options->keyMemoryMiB, "Memory for distinct keys, past which figures are estimates")
+      ->check(between(1, 65'536))
+      ->type_name("MIB")
+      ->capture_default_str();
+  addJsonFlag(app, options->json);
+  return [options, paths] {
+    options->inputPaths = paths->results();
+    return runAudit(*options);
+  };
+}
+
+const Command kAuditCommand{15, "audit", "Find the broken topics of a cluster or a broker's disk, and who broke them",
+                            defineAudit};
+
+}  // namespace
+}  // namespace keyroute::cli

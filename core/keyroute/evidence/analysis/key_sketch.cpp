@@ -1,0 +1,126 @@
+#include <keyroute/evidence/analysis/key_sketch.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <optional>
+#include <string_view>
+
+#include <keyroute/base/name_index.hpp>
+#include <keyroute/base/numbers.hpp>
+#include <keyroute/evidence/analysis/detail/tally.hpp>
+
+namespace keyroute::analysis {
+namespace {
+
+/// A key's lot leads its hash, so that the census's sample is a sketch too.
+constexpr unsigned kLotShift = 64 - std::countr_zero(detail::Fingerprint::kLots);
+
+/// `42`, `"42"`, `{"id":42}`, or a small integer of four or eight bytes.
+std::optional<std::uint64_t> numberInKey(std::string_view key) {
+  if ((key.size() == 4 || key.size() == 8) && key.front() == '\0') {
+    std::uint64_t number = 0;
+    for (const char byte : key) {
+      number = number << 8U | static_cast<unsigned char>(byte);
+    }
+    return number;
+  }
+  const std::size_t first = key.find_first_not_of("{\"idID:= ");
+  const std::size_t last = key.find_last_not_of("}\" ");
+  return first <= last && last != std::string_view::npos
+             ? parseInteger<std::uint64_t>(key.substr(first, last + 1 - first))
+             : std::nullopt;
+}
+
+class CommonplaceKeys {
+ public:
+  void add(std::string_view key) {
+    constexpr std::size_t kLongestCode = 3;
+    ++keys_;
+    if (const auto number = numberInKey(key)) {
+      numbers_.push_back(*number);
+    }
+    codes_ += key.size() <= kLongestCode ? 1 : 0;
+  }
+
+  [[nodiscard]] bool prevail(double sampledShare) {
+    // Numbers that fill less of their range than this are too sparse to meet another topic's by accident.
+    constexpr double kDenseRun = 0.05;
+    if (2 * numbers_.size() <= keys_) {
+      return 2 * codes_ > keys_;
+    }
+    // The middle half, so that an outlier does not stretch the range.
+    std::ranges::sort(numbers_);
+    const auto range = static_cast<double>(numbers_[numbers_.size() * 3 / 4] - numbers_[numbers_.size() / 4]);
+    return static_cast<double>(numbers_.size()) / 2 / sampledShare >= kDenseRun * range;
+  }
+
+ private:
+  std::vector<std::uint64_t> numbers_;
+  std::size_t keys_ = 0;
+  std::size_t codes_ = 0;
+};
+
+std::uint64_t placesOf(const detail::KeyView& key) {
+  std::uint64_t places = 0;
+  key.forEachStay([&](const detail::Stay& stay) {
+    if (stay.partition != detail::kUnknownPartition) {
+      const std::uint64_t spread = (stay.partition + std::uint64_t{1}) * 0x9e3779b97f4a7c15U;
+      places += (spread ^ (spread >> 32U)) * 0xbf58476d1ce4e5b9U;
+    }
+  });
+  return places;
+}
+
+}  // namespace
+
+void KeySketch::shrinkTo(std::size_t most) {
+  if (entries.size() > most) {
+    bound = entries[most].hash;
+    entries.resize(most);
+  }
+  entries.shrink_to_fit();
+}
+
+SharedKeys compare(const KeySketch& one, const KeySketch& other) {
+  const std::uint64_t bound = std::min(one.bound, other.bound);
+  const auto below = [&](const KeySketch& sketch) {
+    return std::span(sketch.entries.begin(),
+                     std::ranges::lower_bound(sketch.entries, bound, {}, &KeySketch::Entry::hash));
+  };
+  const auto left = below(one);
+  const auto right = below(other);
+  SharedKeys keys{.compared = std::min(left.size(), right.size()),
+                  .sampledShare = static_cast<double>(bound) / static_cast<double>(KeySketch::kEveryKey)};
+  auto match = right.begin();
+  for (const KeySketch::Entry& entry : left) {
+    match = std::find_if(match, right.end(), [&](const KeySketch::Entry& each) { return each.hash >= entry.hash; });
+    if (match != right.end() && match->hash == entry.hash) {
+      ++keys.shared;
+      keys.apart += match->places != entry.places ? 1 : 0;
+    }
+  }
+  return keys;
+}
+
+KeySketch detail::sketchKeys(Tally& tally, const Report& report, std::size_t most) {
+  double share = static_cast<double>(most) / static_cast<double>(std::max<std::uint64_t>({report.keys, most, 1}));
+  share = std::min(share, report.estimate ? report.estimate->sampledShare : 1);
+  const auto lots = static_cast<std::uint32_t>(share * Fingerprint::kLots);
+  KeySketch sketch{.bound = lots < Fingerprint::kLots ? std::uint64_t{lots} << kLotShift : KeySketch::kEveryKey};
+  CommonplaceKeys commonplace;
+  for (Stripe& stripe : tally.stripes) {
+    stripe.forEachKey([&](const KeyView& key) {
+      if (const std::uint64_t places = key.lot < lots && !key.bytes.empty() ? placesOf(key) : 0; places != 0) {
+        sketch.entries.push_back(
+            {std::uint64_t{key.lot} << kLotShift | tableHash(key.bytes) >> (64 - kLotShift), places});
+        commonplace.add(key.bytes);
+      }
+    });
+  }
+  std::ranges::sort(sketch.entries, {}, &KeySketch::Entry::hash);
+  sketch.shrinkTo(most);
+  sketch.commonplace = commonplace.prevail(share);
+  return sketch;
+}
+
+}  // namespace keyroute::analysis

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include <keyroute/evidence/audit/options.hpp>
+#include <keyroute/evidence/audit/report.hpp>
+#include <keyroute/evidence/dump/record.hpp>
+
+namespace keyroute::audit {
+
+/// Analyses many topics in one pass, and compares them with each other and with a routing file.
+///
+///     Audit audit(options);
+///     // audit.add(records) for each batch; at a topic's end audit.close(coverage), and audit.step() until false
+///     Report report = audit.finish();
+///
+/// Only open topics hold their keys. A closed one keeps its report and a bounded sketch.
+class Audit {
+ public:
+  explicit Audit(Options options);
+  ~Audit();
+  Audit(Audit&&) noexcept;
+  Audit& operator=(Audit&&) noexcept;
+
+  /// All of one topic, which they name. Topics may take turns.
+  void add(std::span<const dump::Record> records);
+  /// Once for each topic, an empty one too.
+  void close(sources::Coverage coverage);
+  /// Works on the closed topics for a few milliseconds. False once all are done.
+  bool step();
+  /// Ends the audit. `remarks` are about the reading as a whole.
+  [[nodiscard]] Report finish(const Findings& remarks = {});
+
+ private:
+  class Work;
+  std::unique_ptr<Work> work_;
+};
+
+}  // namespace keyroute::audit
