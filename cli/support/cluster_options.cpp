@@ -1,6 +1,10 @@
 #include "cli/support/cluster_options.hpp"
 
+#include <fmt/format.h>
+
 #include <keyroute/base/json/write.hpp>
+#include <keyroute/base/numbers.hpp>
+#include <keyroute/base/time.hpp>
 #include <keyroute/base/unicode.hpp>
 
 #include "cli/support/command.hpp"
@@ -24,10 +28,16 @@ void ClusterOptions::addTo(CLI::App& app) {
 }
 
 void ClusterOptions::addTimeoutTo(CLI::App& app) {
-  app.add_option("--timeout", timeoutSeconds_, "How long to wait for a broker")
-      ->check(between(1, 3600))
-      ->type_name("SECONDS")
-      ->capture_default_str()
+  const auto take = [this](const std::string& text) {
+    timeout_ =
+        std::chrono::milliseconds(orFail(parseDuration(parseInteger<int>(text) ? text + "s" : text), "--timeout"));
+    if (timeout_ < std::chrono::seconds(1) || timeout_ > std::chrono::hours(1)) {
+      throw Failure("--timeout must be from 1s to 1h");
+    }
+  };
+  app.add_option_function<std::string>("--timeout", take,
+                                       fmt::format("How long to wait for a broker; else {}s", limits::kClusterSeconds))
+      ->type_name("DURATION")
       ->group(app.get_option("-b")->get_group());
 }
 
@@ -50,8 +60,7 @@ std::unique_ptr<native::KafkaClient> ClusterOptions::makeClient() const {
     }
   };
   return std::make_unique<native::KafkaClient>(orFail(cluster::makeConnection(given, readFile)),
-                                               native::KafkaClient::Isolation::Uncommitted,
-                                               std::chrono::seconds(timeoutSeconds_));
+                                               native::KafkaClient::Isolation::Uncommitted, timeout_);
 }
 
 std::string topicListing(const native::ClusterInfo& cluster) {

@@ -31,7 +31,7 @@ class ClusterOptions {
   std::string brokers_;
   std::string file_;
   std::vector<cluster::Setting> settings_;
-  int timeoutSeconds_ = limits::kClusterSeconds;
+  std::chrono::milliseconds timeout_ = std::chrono::seconds(limits::kClusterSeconds);
 };
 
 /// The topics in the shape of `kcat -L -J`, which `import` reads.

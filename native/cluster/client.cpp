@@ -160,7 +160,7 @@ class KafkaClient::FailureLog {
  private:
   /// `ssl://host:9093/bootstrap: what happened`
   void add(std::string_view line) {
-    const cluster::ConnectionFailure failure = cluster::explainFailure(line);
+    const cluster::ConnectionFailure failure = cluster::explainFailure(line, rdkafka().version());
     const std::scoped_lock lock(mutex_);
     const auto [known, isNew] = byBroker_.try_emplace(std::string(line.substr(0, line.find(": "))));
     if (isNew || failure.rank <= known->second.rank) {

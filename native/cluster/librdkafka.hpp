@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdlib>
 #include <memory>
+#include <string>
 
 #include <rdkafka.h>
 
@@ -8,17 +10,25 @@
 
 namespace keyroute::native {
 
+inline SharedLibrary loadRdkafka() {
+  if (const char* const chosen = std::getenv("KEYROUTE_LIBRDKAFKA"); chosen != nullptr && *chosen != '\0') {
+    return {{chosen}, std::string("KEYROUTE_LIBRDKAFKA names no library that can be loaded: ") + chosen};
+  }
+  return {{"librdkafka.so.1", "librdkafka.1.dylib"},
+          "reading a live cluster needs librdkafka, which is not installed. On Debian or Ubuntu: "
+          "apt install librdkafka1. Dumps and log segments can be read without it"};
+}
+
 /// The functions of librdkafka that keyroute calls, without their prefix. None of them writes to a cluster.
 struct Rdkafka {
-  SharedLibrary library{{"librdkafka.so.1", "librdkafka.1.dylib"},
-                        "reading a live cluster needs librdkafka, which is not installed. On Debian or Ubuntu: "
-                        "apt install librdkafka1. Dumps and log segments can be read without it"};
+  SharedLibrary library = loadRdkafka();
 
   // NOLINTBEGIN(bugprone-macro-parentheses): a member's name cannot have them.
 #define KEYROUTE_RDKAFKA(name) \
   decltype(&rd_kafka_##name) name = library.find<decltype(rd_kafka_##name)>("rd_kafka_" #name)
   // NOLINTEND(bugprone-macro-parentheses)
   decltype(&rd_kafka_new) create = library.find<decltype(rd_kafka_new)>("rd_kafka_new");
+  KEYROUTE_RDKAFKA(version);
   KEYROUTE_RDKAFKA(destroy);
   KEYROUTE_RDKAFKA(opaque);
   KEYROUTE_RDKAFKA(err2str);
