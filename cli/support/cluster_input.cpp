@@ -9,7 +9,7 @@
 #include <fmt/format.h>
 
 #include <keyroute/base/numbers.hpp>
-#include <keyroute/evidence/sources/saved_dump.hpp>
+#include <keyroute/hosts/cluster/saved_dump.hpp>
 
 #include "cli/support/command.hpp"
 #include "cli/support/options.hpp"
@@ -38,7 +38,7 @@ class SavedDump {
 
   void add(std::span<const dump::Record> records) {
     text_.clear();
-    sources::appendAsDump(records, text_);
+    cluster::appendAsDump(records, text_);
     file_ << text_;
     check();
   }

@@ -2,6 +2,7 @@
 
 import json
 import socket
+import struct
 import subprocess
 import threading
 import time
@@ -9,6 +10,7 @@ import time
 import pytest
 
 from tests.rdkafka import FETCH, TOPIC_AUTHORIZATION_FAILED, MockCluster
+from tests.segments import batch, framed
 
 SECRET = "hunter2-Zq9"
 
@@ -72,11 +74,40 @@ def test_a_saved_dump_gives_the_same_answer_and_has_no_payload(keyroute, cluster
         producer.send("orders", "user-1", None)
     live = analyze("--save", tmp_path / "saved.jsonl")
     saved = json.loads(keyroute("analyze", "--json", tmp_path / "saved.jsonl").stdout)
-    for field in ("topic", "records", "keys", "nullKeys", "bytes", "verdict", "producers", "perPartition", "hotKeys"):
+    for field in ("topic", "records", "keys", "nullKeys", "bytes", "verdict", "time", "perPartition", "hotKeys"):
         assert saved[field] == live[field]
     assert (live["records"], live["keys"], live["nullKeys"]) == (607, 205, 1)
     assert SECRET not in (tmp_path / "saved.jsonl").read_text()
     assert [path.name for path in tmp_path.iterdir()] == ["saved.jsonl"]
+
+
+def test_a_saved_dump_still_names_the_stray_service(keyroute, cluster, tmp_path):
+    with cluster.producer(partitioner="consistent_random") as stray:
+        for number in range(200):
+            stray.send("orders", f"user-{number}", headers={"x-api-key": SECRET, "source": "billing"})
+    saved = tmp_path / "saved.jsonl"
+    for source in (["-b", cluster.address, "--save", saved], [saved]):
+        (topic,) = json.loads(keyroute("audit", "--json", *source).stdout)["topics"]
+        assert [writer["name"] for writer in topic["writers"] if writer["stray"]] == ["billing"]
+    assert SECRET not in saved.read_text()
+
+
+def test_an_audit_goes_on_past_what_cannot_be_read(keyroute, cluster):
+    for topic, partitions in (("denied", 1), ("empty", 1), ("leaderless", 1), ("stranded", 2)):
+        cluster.create(topic, partitions)
+    for partition in range(6):
+        cluster.do("partition_set_leader", "orders", partition, 1)
+    cluster.do("topic_set_error", "denied", TOPIC_AUTHORIZATION_FAILED)
+    cluster.do("partition_set_leader", "leaderless", 0, -1)
+    cluster.do("broker_set_down", 2)
+    topics = json.loads(keyroute("audit", "--json", "-b", cluster.address, "--timeout", "2s").stdout)["topics"]
+    assert {topic["topic"] for topic in topics if topic["coverage"]["incomplete"]} == {
+        "denied",
+        "leaderless",
+        "stranded",
+    }
+    fine = {topic["topic"]: topic["records"] for topic in topics if topic["severity"] == "ok"}
+    assert fine == {"orders": 600, "empty": 0}
 
 
 def test_import_lists_the_topics(keyroute, cluster):
@@ -117,6 +148,26 @@ def test_a_broker_that_dies_midway(cluster, analyze):
     assert report["coverage"]["incomplete"]
     assert 0 < report["records"] < 600
     assert "partitions 1, 4 could not be read" in report["said"]
+
+
+@pytest.mark.parametrize(
+    ("stored", "cause"),
+    [(batch(0, [b"key"]).replace(b"key", b"kex"), "CRC"), (framed(0, 1, b"junk", 1), "ecompress")],
+    ids=["checksum", "gzip"],
+)
+def test_a_corrupt_batch(cluster, analyze, stored, cause):
+    # A Produce request, version 3, for partition 0. The mock stores the batch unchecked.
+    request = struct.pack(">hhihhhiih6siii", 0, 3, 1, -1, -1, 1, 1000, 1, 6, b"orders", 1, 0, len(stored)) + stored
+    host, port = cluster.address.split(",")[0].split(":")
+    with socket.create_connection((host, int(port))) as leader:
+        leader.sendall(struct.pack(">i", len(request)) + request)
+        assert leader.recv(100)
+    with cluster.producer() as producer:
+        producer.send("orders", "after", partition=0)
+    report = analyze()
+    assert (report["coverage"]["incomplete"], report["records"] >= 600) == (True, True)
+    assert "reading partition 0 failed" in report["said"]
+    assert cause in report["said"]
 
 
 def test_a_file_of_either_kind_names_the_brokers(keyroute, cluster, tmp_path):

@@ -5,10 +5,10 @@
 
 #include <keyroute/evidence/dump/record.hpp>
 
-namespace keyroute::sources {
+namespace keyroute::cluster {
 
 /// Adds a line of JSON for each record, which `dump::Reader` reads back with every key byte. Of a value it has the
-/// size.
+/// size, and of the headers only those that name a service, since the others can hold secrets.
 void appendAsDump(std::span<const dump::Record> records, std::string& text);
 
-}  // namespace keyroute::sources
+}  // namespace keyroute::cluster

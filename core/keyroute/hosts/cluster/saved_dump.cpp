@@ -1,4 +1,4 @@
-#include <keyroute/evidence/sources/saved_dump.hpp>
+#include <keyroute/hosts/cluster/saved_dump.hpp>
 
 #include <algorithm>
 #include <iterator>
@@ -6,13 +6,27 @@
 #include <fmt/format.h>
 
 #include <keyroute/base/encoding.hpp>
+#include <keyroute/evidence/analysis/detail/label_safety.hpp>
 
-namespace keyroute::sources {
+namespace keyroute::cluster {
 namespace {
 
 bool needsNoEscape(std::string_view text) {
   return std::ranges::all_of(
       text, [](char letter) { return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\'; });
+}
+
+void appendServiceHeaders(std::span<const dump::Header> headers, std::string& text) {
+  using namespace analysis::detail;
+  bool any = false;
+  for (const auto& [name, value] : headers) {
+    if (namesService(name) && !namesCredential(name) && !namesPerson(name) && isSafeToShow(name) &&
+        isSafeToShow(value) && needsNoEscape(name) && needsNoEscape(value)) {
+      fmt::format_to(std::back_inserter(text), R"({}"{}":"{}")", any ? "," : R"("headers":{)", name, value);
+      any = true;
+    }
+  }
+  text += any ? "}," : "";
 }
 
 }  // namespace
@@ -33,8 +47,9 @@ void appendAsDump(std::span<const dump::Record> records, std::string& text) {
     } else {
       fmt::format_to(out, R"("keyHex":"{}",)", toHex(*record.key));
     }
+    appendServiceHeaders(record.headers, text);
     fmt::format_to(out, "\"valueSize\":{}}}\n", record.tombstone ? -1 : std::int64_t{record.valueBytes.value_or(0)});
   }
 }
 
-}  // namespace keyroute::sources
+}  // namespace keyroute::cluster
