@@ -124,6 +124,7 @@ class SourceFinder {
       addCopy(folder, std::move(copy));
     }
     if (found_.dumps.empty() && found_.topics.empty()) {
+      passedOver_.add(leftovers_);
       throw FileError(fmt::format("{}: there is no dump or log segment{}", firstPath,
                                   passedOver_.empty() ? ". A partition's records are in its .log files"
                                                       : ". Passed over: " + passedOver_.text()));
@@ -194,7 +195,7 @@ class SourceFinder {
     const fs::path full = fullPath(folder);
     const auto name = logs::parseFolderName(full.filename().string());
     if (name && name->isLeftover && !(onePath_ && depth == 0)) {
-      passedOver_.add(folder.string() + " is being deleted or moved");
+      leftovers_.add(folder.string() + " is being deleted or moved");
       return;
     }
     if (name && name->topic == logs::kMetadataTopic) {
@@ -274,6 +275,7 @@ class SourceFinder {
   bool hasDataFolder_ = false;
   FoundSources found_;
   sources::Reasons passedOver_;
+  sources::Reasons leftovers_;  ///< Normal on a broker, so told only when there is nothing else.
   std::set<std::string> visited_;
   std::map<fs::path, logs::Copy> namedSegments_;
   std::map<fs::path, std::map<std::string, std::int64_t>> startOffsets_;

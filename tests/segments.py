@@ -52,6 +52,16 @@ def batch(offset, keys, attributes=0, producer=-1, value=b"v"):
     return framed(offset, len(keys), gzip.compress(body, 1) if attributes & 7 else body, attributes, producer)
 
 
+def metadata(offset, *entries):
+    """A batch of KRaft's log. An entry is a record's type and its fields; text is written as a compact string."""
+
+    def field(value):
+        return bytes([len(value) + 1]) + value.encode() if isinstance(value, str) else value
+
+    values = [bytes([1, kind, 0]) + b"".join(map(field, fields)) for kind, *fields in entries]
+    return framed(offset, len(values), b"".join(record(delta, None, value) for delta, value in enumerate(values)))
+
+
 def marker(offset, producer, kind):
     return batch(offset, [struct.pack(">hh", 0, kind)], TRANSACTIONAL | CONTROL, producer)
 

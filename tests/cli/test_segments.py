@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.segments import ABORT, COMMIT, TRANSACTIONAL, batch, framed, marker, old_message, record, write
+from tests.segments import ABORT, COMMIT, TRANSACTIONAL, batch, framed, marker, metadata, old_message, record, write
 
 DATA = Path(__file__).parents[1] / "data/broker-data"
 FIRST = f"{0:020}.log"
@@ -107,6 +107,22 @@ def test_part_of_a_topic_is_called_a_sample(analyze, tmp_path):
     assert "partition is unknown" in analyze(shutil.copy(DATA / "payments-3" / FIRST, tmp_path / "copied"))["said"]
 
 
+def test_the_clusters_metadata_tells_what_a_broker_lacks(analyze, tmp_path):
+    def topic(identifier, count):
+        return [(2, "t", identifier), *((3, bytes([0, 0, 0, n]), identifier) for n in range(count))]
+
+    old, new, log = b"o" * 16, b"n" * 16, tmp_path / "__cluster_metadata-0"
+    write(tmp_path / "t-0", tens(0))
+    write(log, metadata(0, *topic(old, 9)), base=50, suffix="-0000000001.checkpoint")
+    later = metadata(50, (9, old), *topic(new, 3), (4, b"\2", "t", "cleanup.policy", "compact"))
+    write(log, metadata(40, *topic(b"x" * 16, 9)) + later, base=40)
+    coverage = analyze(tmp_path)["coverage"]
+    assert (coverage["partitionCount"], coverage["cleanupPolicy"]) == (3, "compact")
+    assert coverage["omissions"] == ["no folder was given for partitions 1, 2"]
+    write(log, later[:-1] + b"!", base=40)
+    assert analyze(tmp_path)["coverage"]["partitionCount"] is None
+
+
 @pytest.mark.parametrize(
     ("tail", "extent"),
     [
@@ -162,7 +178,7 @@ def test_a_segment_that_is_cut_or_lost_before_the_last_is_a_fault(analyze, tmp_p
 
 def test_dumps_and_segments_mix(analyze, tmp_path):
     write(tmp_path / "t-0", tens(10), base=10)
-    rows = [{"topic": "t", "partition": p, "offset": n, "key": f"k{n}"} for p in (1,) for n in range(25)]
+    rows = [{"topic": "t", "partition": p, "offset": n, "key": f"k{n}"} for p in (0, 1) for n in range(15)]
     (tmp_path / "t.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     (tmp_path / "notes.txt").write_text("taken on Friday\n")
     report = analyze(tmp_path)

@@ -118,7 +118,7 @@ bool Records::next(Record& record) {
     named = fields.varintBytes().has_value() && named;
     fields.varintBytes();
   }
-  if (fields.failed() || !fields.rest().empty() || !named || headers < 0 || delta < 0 ||
+  if (fields.failed() || !fields.rest().empty() || !named || headers < 0 || delta < nextDelta_ ||
       delta > batch_.lastOffset - batch_.baseOffset) {
     fault_ = Error{"its record " + std::to_string(batch_.recordCount - left_ + 1) + " is malformed"};
     left_ = 0;
@@ -127,6 +127,7 @@ bool Records::next(Record& record) {
   record.offset = batch_.baseOffset + delta;
   record.timeMs = timeMs >= 0 ? std::optional(timeMs) : std::nullopt;
   record.headerCount = static_cast<std::size_t>(headers);
+  nextDelta_ = delta + 1;
   --left_;
   return true;
 }

@@ -73,6 +73,7 @@ class Records {
   Batch batch_;
   Cursor cursor_{{}};
   std::uint32_t left_ = 0;
+  std::int64_t nextDelta_ = 0;
   std::optional<Error> fault_;
 };
 

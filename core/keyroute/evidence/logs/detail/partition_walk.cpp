@@ -65,7 +65,10 @@ std::optional<wire::Batch> PartitionWalk::next(Window& window, sources::Reasons&
       faults.add(std::exchange(damage_, {}));
       nextInCopy_ = step.batch.lastOffset + 1;
       if (step.batch.lastOffset >= nextOffset_) {
-        nextOffset_ = nextInCopy_;
+        if (step.batch.baseOffset < std::exchange(nextOffset_, nextInCopy_)) {
+          faults.add(describe("it overlaps another batch, so the copies differ"));
+          continue;
+        }
         cutTail_.clear();
         return step.batch;
       }
