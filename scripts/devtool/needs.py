@@ -135,6 +135,8 @@ TOOLS = {
         lambda: has("npm")() and has_version("20.19", "node", "--version")(), install=from_conda("node", "nodejs=22")
     ),
     "rust": Tool(has_version("1.80", "cargo", "--version"), install=from_conda("rust", "rust")),
+    "openssl": from_apt("openssl"),
+    "time": from_apt("time"),
     "wrk": from_apt("wrk"),
 }
 

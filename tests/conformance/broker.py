@@ -65,14 +65,26 @@ def wait_until_ready(process, address, log):
 
 
 @contextlib.contextmanager
-def running_broker(folder):
+def running_broker(folder, more_settings="", format_options=()):
+    """`more_settings` win over the usual ones, and may name `{address}`, `{controller}` and `{folder}`."""
     classpath = maven_classpath(
         HERE / "broker.lock", f"org.apache.kafka:kafka_2.13:{VERSION}", f"org.apache.kafka:kafka-tools:{VERSION}"
     )
     address, controller = free_addresses(2)
     settings, log = folder / "server.properties", folder / "broker.log"
-    settings.write_text(SETTINGS.format(address=address, controller=controller, folder=folder))
-    check_output(java(classpath, "kafka.tools.StorageTool", "format", "-t", "keyroute-conformanceAA", "-c", settings))
+    settings.write_text((SETTINGS + more_settings).format(address=address, controller=controller, folder=folder))
+    check_output(
+        java(
+            classpath,
+            "kafka.tools.StorageTool",
+            "format",
+            "-t",
+            "keyroute-conformanceAA",
+            "-c",
+            settings,
+            *format_options,
+        )
+    )
     with log.open("wb") as output:
         process = subprocess.Popen(java(classpath, "kafka.Kafka", settings), stdout=output, stderr=output)
     try:
