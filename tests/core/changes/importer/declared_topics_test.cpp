@@ -40,6 +40,7 @@ TEST_CASE("Strimzi's topics are read from a stream, a list or JSON") {
                              "---\n# none\n---\n" + kafkaTopic("x", "{topicName: A_1, partitions: 3} # three");
   CHECK(declaredIn(stream) == "A_1:3 b:6 ");
   CHECK(declaredIn(encodeText(stream, TextEncoding::Utf16LittleEndian)) == "A_1:3 b:6 ");
+  CHECK(declaredIn("```yaml\n" + stream + "```\n") == "A_1:3 b:6 ");
   CHECK(importer::detectFormat("pasted", stream) == importer::Format::Strimzi);
   CHECK(declaredIn(
             "kind: List\nitems:\n- &first\n  kind: KafkaTopic\n  metadata: {name: a}\n  spec: &spec {partitions: 4}\n"
@@ -61,6 +62,9 @@ TEST_CASE("a KafkaTopic without a sure count is left out or refused, at its line
   }
   CHECK(declaredIn(kafkaTopic("a", "{partitions: 1}") + kafkaTopic("b", "{partitions: 2}")) == "listing-incomplete@6 ");
   CHECK(declaredIn("apiVersion: aiven.io/v1alpha1\nkind: KafkaTopic\n") == "resource-unread@1 ");
+  CHECK(declaredIn(kafkaTopic("a", "{partitions: 1}") +
+                   "---\napiVersion: kafka.strimzi.io/v1\nkind: kafkatopic\nspec: {partitions: 1}\n") ==
+        "a:1 resource-unread@6 ");
   CHECK(declaredIn(kafkaTopic("a", "*nowhere")) == "yaml-syntax@4 ");
   CHECK(declaredIn(kafkaTopic("a", "&self {<<: *self}")) == "yaml-syntax@4 ");
   CHECK(declaredIn(kafkaTopic("\xfc", "{}")) == "yaml-syntax@3 ");

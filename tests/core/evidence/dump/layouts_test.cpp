@@ -294,6 +294,8 @@ TEST_CASE("a time or a partition that cannot be read is reported") {
   CHECK(readDump("1\t1.76E+12\t4\t1\ta\n", {.format = dump::parseFormat("kcat").value()}).codes == "dump-times-unread");
   const test::Reading kaf = readDump("Key:   a\nPartition:   x\nOffset:   0\nTimestamp:   2025-10-09\nv\n" +
                                      printedAs(kPlainRows[3], writtenRecords(Placed::ByHash)));
+  CHECK(readDump("n/a\t1760000000000\t4\t1\ta\n1\t1760000000000\t4\t1\tb\n").codes == "dump-broken-rows");
+  CHECK(readDump("key;time\na;1,760,000,000,000\n").details == "/1760000000000/-@2");
   CHECK(kaf.summary.records == 48);
   CHECK(kaf.summary.brokenRows == 1);
 }
@@ -307,11 +309,13 @@ TEST_CASE("a drawn table and one pasted with spaces lose their padding") {
 TEST_CASE("only what looks like a list of keys is one") {
   for (const std::string_view text :
        {"eu:7:12\neu:7:13\n", "New York\nAcme Heavy Industries Ltd\n", "Struct{id=1}\nStruct{id=2}\n", "key=1\nkey=2\n",
-        "2025-10-09 08:00\n2025-10-09 09:00\n", "a@example.com\n/path/b\n"}) {
+        "{\"id\":1}\n{\"id\": 2, \"tenantId\": \"a\"}\n", "2025-10-09 08:00\n2025-10-09 09:00\n",
+        "a@example.com\n/path/b\n"}) {
     CAPTURE(text);
     CHECK(dump::recognise(text) == dump::Likeness::KeyList);
     CHECK(readDump(text).summary.records == 2);
   }
+  CHECK(readDump("{\"n\":1}\t{\"v\":1}\n{\"n\":2}\tnull\n").keys == R"(-:<{"n":1}> -:<{"n":2}>)");
   CHECK(readDump("Keys that were late on Monday:\na\nb\nc\n").keys == "-:<a> -:<b> -:<c>");
   CHECK(readDump("a:1:{\"n\":1}\nb:{\"n\":2}\n").keys == "-:<a:1> -:<b>");
   for (const auto& [text, what] : std::initializer_list<std::pair<std::string_view, std::string_view>>{
@@ -321,6 +325,10 @@ TEST_CASE("only what looks like a list of keys is one") {
            {"PARTITION  LEADER  LOG-START-OFFSET  HIGH-WATERMARK\n0  1  0  9\n", "rpk topic describe"},
            {"Partition:1 Offset:0\tpaid\n", "--print-key"},
            {"Partition:1\tOffset:0\nPartition:2\tOffset:0\n", "print.key=true"},
+           {"broker  | CreateTime:1    Partition:1     Offset:0        k       v\n", "--format keys"},
+           {"\"1\"\t\"a\"\n\"2\"\t\"b\"\n", "add a header"},
+           {"orders[3]@17 a\norders[3]@18 b\n", "--format keys"},
+           {"{\"id\":1,\"state\":\"open\"}\n", "values alone"},
            {"a\n--\nb\n--\n", "--format keys"},
            {"Exception in thread main\n\tat a.B.c(B.java:1)\n\tat a.B.d(B.java:2)\n", "--format keys"},
            {"<html>\n<p>Sign in</p>\n</html>\n", "--format keys"}}) {
@@ -330,6 +338,7 @@ TEST_CASE("only what looks like a list of keys is one") {
     CHECK(dump::recognise(text) == dump::Likeness::Other);
   }
   CHECK(readDump("a\n--\n", {.format = dump::Format{}}).keys == "-:<a> -:<-->");
+  CHECK(says(readDump("Key format: JSON\rrowtime: N/A, key: a, value: b\r").error, "CR alone"));
   CHECK(says(readDump("BZh11AY&SY....").error, "bzcat"));
 }
 

@@ -4,6 +4,7 @@
 
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/numbers.hpp>
+#include <keyroute/base/text.hpp>
 #include <keyroute/changes/importer/detail/topic_listing.hpp>
 #include <keyroute/changes/importer/detail/yaml.hpp>
 
@@ -16,6 +17,16 @@ constexpr std::string_view kRenderFirst = "render it first, with helm template, 
 bool isPlaceholder(const YamlNode& value) {
   return value.kind == YamlNode::Kind::Mapping || value.text.find("{{") != std::string::npos ||
          value.text.find('$') != std::string::npos;
+}
+
+/// Empties the fences of text that was copied from a chat or a ticket. Line numbers stay.
+std::string withoutCodeFences(std::string_view text) {
+  std::string kept;
+  while (!text.empty()) {
+    const std::string_view line = takeLine(text);
+    kept.append(line.starts_with("```") ? "" : line).push_back('\n');
+  }
+  return kept;
 }
 
 class StrimziReader {
@@ -35,18 +46,22 @@ class StrimziReader {
 
  private:
   void readResource(const YamlNode& resource) {
-    if (refuseRepeated(resource, "kind") || resource["kind"].text != "KafkaTopic") {
+    const YamlNode& spec = resource["spec"];
+    const std::string& kind = resource["kind"].text;
+    const std::string& api = resource["apiVersion"].text;
+    const bool isStrimzis = api.starts_with("kafka.strimzi.io/");
+    if (refuseRepeated(resource, "kind") || (kind != "KafkaTopic" && !(isStrimzis && spec["partitions"].exists()))) {
       return;
     }
-    const YamlNode& spec = resource["spec"];
     const YamlNode& name = spec["topicName"].exists() ? spec["topicName"] : resource["metadata"]["name"];
     const YamlNode& partitions = spec["partitions"];
     if (refuseRepeated(resource, "spec") || refuseRepeated(spec, "partitions") || refuseRepeated(spec, "topicName")) {
       return;
     }
-    if (const std::string& api = resource["apiVersion"].text; !api.empty() && !api.starts_with("kafka.strimzi.io/")) {
+    if (kind != "KafkaTopic" || (!api.empty() && !isStrimzis)) {
       listing_.warn("resource-unread",
-                    fmt::format("a KafkaTopic of {} is left out, because only Strimzi's is read", inQuotes(api)),
+                    fmt::format("a {} of {} is left out, because only Strimzi's KafkaTopic is read", inQuotes(kind),
+                                inQuotes(api)),
                     "import the output of kafka-topics --describe instead", resource.place());
     } else if (isPlaceholder(name) || isPlaceholder(partitions)) {
       listing_.refuse((isPlaceholder(name) ? name : partitions).place(),
@@ -91,7 +106,7 @@ class StrimziReader {
 
 Contribution readStrimzi(std::string_view text, const Options& options) {
   StrimziReader reader(options);
-  auto error = forEachYamlDocument(text, [&](const YamlNode& root) { reader.readDocument(root); });
+  auto error = forEachYamlDocument(withoutCodeFences(text), [&](const YamlNode& root) { reader.readDocument(root); });
   if (!error) {
     return reader.finish();
   }

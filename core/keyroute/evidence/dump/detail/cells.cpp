@@ -80,6 +80,16 @@ std::optional<std::int64_t> readEpochTime(std::string_view text) {
   return digits > 11 ? *whole : (*whole * 1000) + thousandths(fraction);
 }
 
+/// Milliseconds as a spreadsheet groups them: `1,760,000,000,000`.
+std::optional<std::int64_t> readGroupedTime(std::string_view text) {
+  constexpr std::string_view kShape = "0,000,000,000,000";
+  if (text.size() != kShape.size() || !holds(",. '", text.substr(1, 1))) {
+    return std::nullopt;
+  }
+  std::string digits(text);
+  return std::erase(digits, text[1]) == 4 ? parseInteger<std::int64_t>(digits) : std::nullopt;
+}
+
 }  // namespace
 
 Column columnNamed(std::string_view name) {
@@ -194,6 +204,7 @@ void setValueSize(Record& record, std::string_view text) {
 std::optional<std::int64_t> readTime(std::string_view text, DateOrder order) {
   auto time = readEpochTime(text);
   time = time ? time : parseDate(text, order);
+  time = time ? time : readGroupedTime(text);
   return time && *time >= 0 && *time <= kLatestTimeMs ? time : std::nullopt;
 }
 

@@ -123,6 +123,10 @@ Readings readingsOfConsoleOrLabels(Head head, HeadLines lines) {
 /// From the surest sign to the weakest.
 Readings detectReadings(Head head, HeadLines lines) {
   const HeadLines top = lines.first(std::min<std::size_t>(lines.size(), kTitleLines));
+  const std::vector<std::string_view> json = jsonOpenings(head.text, top);
+  if (!holds(trim(head.text), "\n") && holds(trim(head.text), "\r") && json.empty()) {
+    return {.refusal = "the lines end in CR alone; save the file with LF or CRLF line ends"};
+  }
   if (std::ranges::any_of(top, isDumpLogLine)) {
     return {{readingOfDumpLog()}};
   }
@@ -130,12 +134,8 @@ Readings detectReadings(Head head, HeadLines lines) {
   if (auto ofTool = isConsole ? std::vector<Reading>() : readingsOfTools(head); !ofTool.empty()) {
     return {std::move(ofTool)};
   }
-  const std::vector<std::string_view> json = jsonOpenings(head.text, top);
   if (std::ranges::any_of(json, startsWithJsonRecord) || trim(head.text) == "[]") {
     return {readingsOfJson(head)};
-  }
-  if (lines.size() == 1 && holds(lines.front(), "\r") && json.empty()) {
-    return {.refusal = "the lines end in CR alone; save the file with LF or CRLF line ends"};
   }
   const bool hasHeader = startsWithTableHeader(top);
   std::vector<Reading> sized = isConsole ? std::vector<Reading>() : readingsWithKeyLength(lines);
@@ -156,7 +156,10 @@ Readings detectReadings(Head head, HeadLines lines) {
   if (isConsole) {
     return readingsOfConsoleOrLabels(head, lines);
   }
-  if (!json.empty() && opensJson(head.text)) {
+  const auto startsWithJsonKey = [](auto line) {
+    return isJsonOfIds(line) || (line.starts_with('{') && holds(line, "}\t"));
+  };
+  if (!json.empty() && opensJson(head.text) && !std::ranges::all_of(top, startsWithJsonKey)) {
     // A first record longer than the head may name its key later on.
     const bool cutOff = !head.isWholeFile && holds(head.text.substr(0, limits::kKiB), "\"Value\"");
     return cutOff ? Readings{readingsOfJson(head)} : Readings{readingsOfAnyColumns(lines), whyJsonHasNoKeys()};

@@ -140,7 +140,7 @@ class DumpLogParser final : public Parser {
     if (isDumpLogRecord(row)) {
       return takeRecord(text, row, atEnd);
     }
-    if (row.starts_with("Dumping ") && row.ends_with(".log")) {
+    if (row.starts_with("Dumping ") && trim(row).ends_with(".log")) {
       startFile(row.substr(row.find(' ') + 1));
     } else if (row.starts_with("baseOffset: ")) {
       batch_ = batchOf(row);

@@ -85,8 +85,11 @@ Reading readingOfPattern(std::string pattern, Layout layout) {
 }
 
 std::vector<Reading> readingsOfTools(Head head, std::string_view name) {
+  // The console consumer's labels are Confluent's too, once a log has put a prefix on them and spaces for their tabs.
+  const bool hasConsoleLabels = holds(head.text, "CreateTime:") || holds(head.text, "  Offset:");
   for (const Layout& layout : kToolLayouts) {
-    if (name.empty() ? !holds(head.text, layout.mark) : layout.name != name) {
+    const bool isLikely = holds(head.text, layout.mark) && !(layout.name == "confluent" && hasConsoleLabels);
+    if (name.empty() ? !isLikely : layout.name != name) {
       continue;
     }
     Reading reading = readingOfPattern(

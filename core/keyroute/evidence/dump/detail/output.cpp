@@ -17,9 +17,10 @@ namespace {
 
 constexpr std::size_t kBrokenRowsLocated = 5;
 
-/// A damaged row still has the marks of data: a leading number, or JSON's punctuation.
+/// A damaged row still has the marks of data: a number first or behind a tab, or JSON's punctuation.
 bool looksLikeTitle(std::string_view text) {
-  return !text.empty() && !isDigit(text.front()) && text.front() != '{' && text.find("\":") == std::string_view::npos;
+  const auto startsWithNumber = [](std::string_view cell) { return leadingDigits(cell) > 0; };
+  return std::ranges::none_of(split(text, '\t'), startsWithNumber) && !text.starts_with('{') && !holds(text, "\":");
 }
 
 /// How tools say that a record has no time.

@@ -10,6 +10,7 @@
 #include <keyroute/base/numbers.hpp>
 #include <keyroute/base/text.hpp>
 #include <keyroute/evidence/dump/detail/cells.hpp>
+#include <keyroute/evidence/dump/detail/json_cursor.hpp>
 
 namespace keyroute::dump::detail {
 namespace {
@@ -64,6 +65,12 @@ bool isConfluentWithoutKeys(std::string_view line) {
          (labels.starts_with("Partition:") || labels.starts_with("Timestamp:"));
 }
 
+/// Such as `"3","cart-17"`, which no format string can unquote.
+bool startsWithQuotedNumber(std::string_view line) {
+  return takePrefix(line, "\"") && !takeRun(line, kDecimalDigits).empty() && takePrefix(line, "\"") &&
+         !takeRun(line, "\t,;|").empty() && line.starts_with('"');
+}
+
 /// What the line looks like if not a key, completing "the lines look like".
 std::string_view otherLikeness(std::string_view line) {
   const std::string_view text = trim(line);
@@ -83,7 +90,9 @@ std::string_view otherLikeness(std::string_view line) {
       line.starts_with('\t') || text.starts_with("# ") || text.ends_with(" {") || holds(text, " = ")) {
     return "markup or code";
   }
-  if (holds(text, ": ") || holds(text, "Partition:") || holds(text, ":[") || (words > 1 && text.ends_with(':'))) {
+  const bool hasFields = words > 1 && text.find_first_of("[=>") != std::string_view::npos && !text.ends_with('}');
+  if (hasFields || holds(text, ": ") || holds(text, "Partition:") || holds(text, ":[") ||
+      (words > 1 && text.ends_with(':'))) {
     return "labelled fields or a log";
   }
   const bool isLogLine = holds(text, " INFO ") || holds(text, " WARN ") || holds(text, " ERROR ");
@@ -109,7 +118,31 @@ std::string whyToolHasNoKeys(HeadLines head) {
       return refusal("Confluent's CLI without --print-key");
     }
   }
+  if (!head.empty() && std::ranges::all_of(head, startsWithQuotedNumber)) {
+    return "the cells are quoted and the columns have no names; add a header with key and partition, or capture the "
+           "topic with: " +
+           captureCommand({});
+  }
   return isOffsetListing(head) ? refusal("`kafka-get-offsets`, which has offsets and no records") : "";
+}
+
+bool isJsonOfIds(std::string_view line) {
+  const JsonValue whole = parseJsonValue(trim(line));
+  // Connect's envelope has the key itself under `payload`.
+  const bool inEnvelope = whole.kind == JsonValue::Kind::Object && memberOf(whole, "schema").isSet();
+  const JsonValue key = inEnvelope ? memberOf(whole, "payload") : whole;
+  if (key.kind != JsonValue::Kind::Object) {
+    return false;
+  }
+  JsonCursor cursor(key.text);
+  std::size_t ids = 0;
+  for (auto member = cursor.next(); member; member = cursor.next(), ++ids) {
+    const std::string name = lowerCase(member->name);
+    if (name != "id" && !name.ends_with("_id") && !member->name.ends_with("Id") && !member->name.ends_with("ID")) {
+      return false;
+    }
+  }
+  return ids > 0;
 }
 
 std::string whyJsonHasNoKeys() {

@@ -12,6 +12,8 @@ namespace keyroute::dump::detail {
 /// Names the tool, if the lines are the output of one that prints no keys.
 [[nodiscard]] std::string whyToolHasNoKeys(HeadLines head);
 
+/// True for an object such as `{"orderId":7}`. One that holds more than ids is more likely a value than a key.
+[[nodiscard]] bool isJsonOfIds(std::string_view line);
 [[nodiscard]] std::string whyJsonHasNoKeys();
 
 /// Objects if more than a few of the lines look like prose, a log, a table or code.
