@@ -56,7 +56,9 @@ def test_a_tools_output_gives_the_topics_own_answer(analyze, name, args, expecte
 
 
 def test_aborted_transactions_of_a_real_dump_are_left_out(analyze):
-    assert answer(analyze("ledger-txn.dump-log.txt.gz")) == ("one-producer", {("kafka-java", 6)}, 500, 186, 0)
+    report = analyze("ledger-txn.dump-log.txt.gz")
+    assert answer(report) == ("one-producer", {("kafka-java", 6)}, 500, 186, 0)
+    assert report["abortedRecords"] == 250
 
 
 def test_inputs_without_partitions(analyze):
@@ -82,7 +84,7 @@ def test_the_reading_that_was_kept_is_named(analyze):
 def test_lost_keys_reach_the_headline(analyze, name, cause):
     report = analyze(name)
     assert report["verdict"] == "keys-lost"
-    assert cause in message(report, "dump-keys-lost")
+    assert cause in report["headline"]
     assert report["lostKeys"] == report["records"]
     assert report["keys"] == 0
 
