@@ -27,7 +27,7 @@ std::string whyNotWhole(const Topic& topic, const Options& options) {
   if (coverage.extent() == sources::Extent::Unknown && !options.dumpsAreWhole) {
     return "comes from a dump, which may be a sample. If it holds every record, say so with --dump-is-whole";
   }
-  if (report.lostKeys > 0 ||
+  if (report.lostKeys > 0 || report.input.brokenRows > 0 ||
       std::ranges::count(dump::warnings(report.input), Severity::Warning, &Finding::severity) > 0) {
     return "has rows or keys that could not be read";
   }

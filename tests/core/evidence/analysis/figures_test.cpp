@@ -229,7 +229,7 @@ TEST_CASE("generated keys are placed by the assumed client") {
 
 TEST_CASE("a list of keys that nothing places has nowhere to move from") {
   const Scheme to = schemeOf("kafka-java", 8);
-  for (const analysis::Options options :
+  for (const analysis::Options& options :
        {analysis::Options{}, analysis::Options{.partitions = 6, .partitioner = schemeOf("kafka-go", 6).partitioner}}) {
     analysis::Census census;
     const dump::Summary input = analysis::countGenerated(census, {.keys = 100}).value();

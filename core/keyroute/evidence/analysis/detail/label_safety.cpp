@@ -54,11 +54,17 @@ bool looksRandom(std::string_view run) {
   const auto digits = static_cast<std::size_t>(std::ranges::count_if(run, isLabelDigit));
   const auto capitals = static_cast<std::size_t>(std::ranges::count_if(run, isLabelCapital));
   const std::size_t smalls = run.size() - digits - capitals;
-  // `OrderServiceV2` has few capitals and digits among its small letters.
-  const bool readsAsWords = digits <= 2 && smalls >= 2 * (capitals + digits);
-  const bool bothCases = capitals > 0 && smalls > 0;
-  const std::size_t longestWithDigits = bothCases ? kLongestMixedCaseRun : kLongestMixedRun;
-  return !readsAsWords && run.size() > (digits > 0 ? longestWithDigits : kLongestWord);
+  const auto vowels = static_cast<std::size_t>(std::ranges::count_if(
+      run, [](char letter) { return std::string_view("aeiouyAEIOUY").find(letter) != std::string_view::npos; }));
+  // `OrderServiceV2` and `PaymentAPI` have vowels, and few capitals and digits among their small letters.
+  const bool isLong = run.size() > kLongestWord;
+  if (digits <= 2 && 4 * vowels >= run.size() && smalls >= (isLong ? 3 : 1) * (capitals + digits)) {
+    return false;
+  }
+  if (capitals > 0 && smalls > 0) {
+    return run.size() > kLongestMixedCaseRun;
+  }
+  return digits > 0 ? run.size() > kLongestMixedRun : isLong;
 }
 
 /// Card, account and telephone numbers, however they are punctuated. An IPv4 address names a host, and passes.

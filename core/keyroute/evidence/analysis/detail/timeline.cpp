@@ -41,9 +41,10 @@ struct Client {
   std::size_t last = 0;
   Period period;
   std::uint64_t records = 0;
+  bool mayOnlyDelete = false;  ///< The tombstones could be all that it wrote, as an erasure job's are.
 };
 
-std::vector<Client> clientsOf(std::span<const Producer> producers) {
+std::vector<Client> clientsOf(std::span<const Producer> producers, std::uint64_t tombstones) {
   std::vector<Client> clients;
   for (std::size_t i = 0; i < producers.size(); ++i) {
     if (i == 0 || !producers[i].hashesLike(producers[i - 1])) {
@@ -51,6 +52,7 @@ std::vector<Client> clientsOf(std::span<const Producer> producers) {
     }
     clients.back().last = i;
     clients.back().records += producers[i].onlyRecords;
+    clients.back().mayOnlyDelete = clients.back().records <= tombstones;
     if (const auto& time = producers[i].time) {
       clients.back().period.cover({time->firstMs, time->lastMs});
     }
@@ -63,7 +65,7 @@ std::vector<Client> clientsOf(std::span<const Producer> producers) {
 bool outlasts(const Client& other, const Client& client) {
   const double silence = elapsed(std::max(client.period.lastMs, other.period.firstMs), other.period.lastMs);
   const double usualPause = client.period.length() / static_cast<double>(std::max<std::uint64_t>(client.records, 1));
-  return silence >= std::max(kShortestSilenceMs, kPausesInSilence * usualPause);
+  return !other.mayOnlyDelete && silence >= std::max(kShortestSilenceMs, kPausesInSilence * usualPause);
 }
 
 /// Of the clients that outlast it, the first to begin, if that began only as this one ended.
@@ -90,7 +92,7 @@ void dateProducers(const Tally& tally, Report& report) {
       report.growth.push_back(*growth);
     }
   }
-  const std::vector<Client> clients = clientsOf(producers);
+  const std::vector<Client> clients = clientsOf(producers, tally.deletions.tombstones());
   for (const Client& client : clients) {
     const bool stopped = std::ranges::any_of(clients, [&](const Client& other) { return outlasts(other, client); });
     for (std::size_t i = client.first; i <= client.last; ++i) {
