@@ -66,7 +66,8 @@ keyroute_pin(httplib NOTICE LICENSE
   GITHUB yhirose/cpp-httplib COMMIT 5814e121dfb5049f72a5c3956c3c8961b40da78b)
 keyroute_pin(curl # Its header only: the library is loaded at run time.
   DEBIAN c/curl/curl_8.14.1.orig.tar.gz
-  SHA256 6766ada7101d292b42b8b15681120acd68effa4a9660935853cf6d61f0d984d4)
+  SHA256 6766ada7101d292b42b8b15681120acd68effa4a9660935853cf6d61f0d984d4
+  GITHUB curl/curl COMMIT fdb8a789d2b446b77bd7cdd2eff95f6cbc814cf4)
 keyroute_pin(imgui NOTICE LICENSE.txt
   DEBIAN i/imgui/imgui_1.90.1+ds.orig.tar.xz
   SHA256 ecce377df0f90b292f15dcbd83d438bddc162b2388c881132bde18c787572a1c
