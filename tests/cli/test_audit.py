@@ -196,6 +196,14 @@ def test_dumps_of_every_verdict_fit_the_schema(audit):
     assert (severities["avro-ids"], severities["switch"], severities["tenant-events"]) == ("error", "warning", "ok")
 
 
+def test_hiding_keys_changes_no_figure_or_cause(audit):
+    dump = "tests/data/verdicts/avro-ids.kcat.tsv"
+    shown, hidden = (audit(dump, *flags)["topics"][0] for flags in ([], ["--no-keys"]))
+    assert hidden["headline"] == shown["headline"]
+    assert shown["logicalKeys"]["beforeHex"] not in json.dumps(hidden)
+    assert shown["hotKeys"][0]["keyHex"] not in json.dumps(hidden)
+
+
 def test_the_page_stands_alone_and_can_leave_keys_out(keyroute, tmp_path):
     page = tmp_path / "audit.html"
     for flags, shows_keys in [((), True), (("--no-keys",), False)]:

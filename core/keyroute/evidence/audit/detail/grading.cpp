@@ -31,9 +31,12 @@ void numberKeys(analysis::Report& report) {
       number(skew->hottest->key);
     }
   }
-  if (report.logicalKeys) {
-    number(report.logicalKeys->before);
-    number(report.logicalKeys->after);
+  if (auto& keys = report.logicalKeys) {
+    // The registry's prefix stays, since the finding names its schema ids.
+    constexpr std::size_t kFramingBytes = 5;
+    const std::size_t kept = keys->cause == analysis::EncodingCause::SchemaId ? kFramingBytes : 0;
+    keys->before = keys->before.substr(0, kept) + "key";
+    keys->after = keys->after.substr(0, kept) + "key";
   }
   // Why a row broke may quote it.
   for (dump::BrokenRow& row : report.input.firstBrokenRows) {
@@ -78,6 +81,9 @@ Findings findingsOfTopic(const Options& options, const Topic& topic) {
 }
 
 std::string verdictClause(const analysis::Report& report) {
+  if (report.keyFormatHint) {
+    return "the dump shows its keys decoded";
+  }
   std::vector<std::string> hashes;
   for (const analysis::Producer& producer : report.producers) {
     if (std::string name = analysis::shortName(producer); std::ranges::count(hashes, name) == 0) {
@@ -166,6 +172,9 @@ void gradeTopic(const Options& options, Topic& topic) {
   topic.grade = topic.findings.empty() ? Grade::Ok : gradeOf(topic.findings.front().severity);
   if (topic.analysis.splitKeyCount > 0) {
     topic.grade = std::max(topic.grade, Grade::Warning);
+  } else if (!topic.analysis.growth.empty()) {
+    // No key is split yet, but an old one that comes again will be.
+    topic.grade = std::max(topic.grade, Grade::Note);
   }
   topic.summary = summariseTopic(topic);
 }

@@ -52,7 +52,7 @@ std::string describePlacing(const Topic& topic) {
   const analysis::Report& report = topic.analysis;
   const std::string count = provenCount(topic) ? " on " + counted(*provenCount(topic), "partition") : "";
   if (report.producers.empty()) {
-    return fmt::format("{} is{}{} with no hash named", inQuotes(topic.name()), count, count.empty() ? "" : ",");
+    return fmt::format("{} shows no known hash{}", inQuotes(topic.name()), count);
   }
   const bool isPlain = report.verdict == analysis::Verdict::OneProducer;
   return fmt::format("{} is placed{} as by {}{}", inQuotes(topic.name()), isPlain ? "" : " now, or mostly,",
