@@ -105,8 +105,14 @@ class PendingFile {
 
 std::string inputName(const std::string& path) { return path == "-" ? "standard input" : path; }
 
-Input::Input(const std::string& path)
-    : name_(inputName(path)), descriptor_(path == "-" ? STDIN_FILENO : openOrFail(path, O_RDONLY, "read", name_)) {
+Input::Input(const std::string& path, Opening opening)
+    : name_(inputName(path)),
+      descriptor_(path == "-"
+                      ? STDIN_FILENO
+                      : openOrFail(path, O_RDONLY | (opening == Opening::AtOnce ? O_NONBLOCK : 0), "read", name_)) {
+  if (opening == Opening::AtOnce && path != "-") {
+    ::fcntl(descriptor_, F_SETFL, 0);  // NOLINT: POSIX's own signature.
+  }
   if (struct stat status{}; ::fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode)) {
     size_ = static_cast<std::uint64_t>(status.st_size);
   }

@@ -25,7 +25,10 @@ class FileError : public std::runtime_error {
 /// A file or a pipe, read in chunks.
 class Input {
  public:
-  explicit Input(const std::string& path);
+  enum class Opening : std::uint8_t { WaitsForWriter, AtOnce };
+
+  /// A named pipe that is opened `AtOnce` reads as empty until it has a writer, so poll `descriptor` first.
+  explicit Input(const std::string& path, Opening opening = Opening::WaitsForWriter);
   ~Input();
   Input(const Input&) = delete;
   Input& operator=(const Input&) = delete;

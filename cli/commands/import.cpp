@@ -6,7 +6,6 @@
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/json/write.hpp>
 #include <keyroute/base/text.hpp>
-#include <keyroute/base/unicode.hpp>
 #include <keyroute/changes/check/report.hpp>
 #include <keyroute/changes/importer/importer.hpp>
 
@@ -55,16 +54,8 @@ std::string targetFor(const std::string& file, const std::vector<std::string>& c
 importer::Properties givenVariables(const ImportOptions& options) {
   importer::Properties variables;
   for (const std::string& path : options.propertyFiles) {
-    const DecodedText decoded = orFail(decodeText(native::readWhole(path)), native::inputName(path));
-    // Either would read without an error, and give other values than Spring's.
-    if (const std::string name = lowerCase(path); name.ends_with(".yml") || name.ends_with(".yaml")) {
-      throw Failure(path + ": --properties does not read YAML; give the values with --set");
-    }
-    if (decoded.text.find("spring.config.activate.") != std::string::npos) {
-      throw Failure(native::inputName(path) +
-                    ": --properties cannot choose among documents for several profiles; give the values with --set");
-    }
-    for (const auto& [name, value] : orFail(importer::parseProperties(decoded.text), native::inputName(path))) {
+    for (const auto& [name, value] :
+         orFail(importer::readPropertiesFile(path, native::readWhole(path)), native::inputName(path))) {
       variables[name] = value;
     }
   }

@@ -118,6 +118,11 @@ std::string detail::rulesNoteOf(const Simulation& assumed, const Result<Simulati
 }
 
 std::string compare(const Simulation& first, const Simulation& second) {
+  // An invalid policy never splits, which would pass for a saving.
+  if (const auto invalid = std::ranges::find(second.traps, "policy-invalid", &Trap::code);
+      invalid != second.traps.end()) {
+    return fmt::format("The second policy cannot be compared: {}.", invalid->message);
+  }
   return fmt::format("The second policy uses {}, {}, and acts {} against {}.", costAgainst(first.totals, second.totals),
                      overloadAgainst(first.totals, second.totals), counted(second.totals.actions(), "time"),
                      withCommas(first.totals.actions()));

@@ -6,6 +6,7 @@
 
 #include <keyroute/base/numbers.hpp>
 #include <keyroute/base/property_lines.hpp>
+#include <keyroute/base/text.hpp>
 #include <keyroute/base/unicode.hpp>
 
 namespace keyroute::importer {
@@ -50,6 +51,18 @@ Result<Properties> parseProperties(std::string_view text) {
     properties[*name] = value->substr(0, value->find_last_not_of(" \t\f\r\n") + 1);
   }
   return properties;
+}
+
+Result<Properties> readPropertiesFile(std::string_view name, std::string bytes) {
+  if (const std::string lower = lowerCase(name); lower.ends_with(".yml") || lower.ends_with(".yaml")) {
+    return fail("--properties does not read YAML; give the values with --set");
+  }
+  return decodeText(std::move(bytes)).and_then([](const DecodedText& decoded) -> Result<Properties> {
+    if (decoded.text.find("spring.config.activate.") != std::string::npos) {
+      return fail("--properties cannot choose among documents for several profiles; give the values with --set");
+    }
+    return parseProperties(decoded.text);
+  });
 }
 
 }  // namespace keyroute::importer

@@ -35,6 +35,9 @@ Result<Kind> kindOf(std::string_view name, std::string_view firstBytes) {
   if (const auto format = importer::detectFormat(name, text)) {
     return format == importer::Format::RoutingFile ? Kind::Routing : Kind::Import;
   }
+  if (name.ends_with(".properties")) {
+    return Kind::Variables;
+  }
   const Result<dump::Likeness> likeness = dump::examine(firstBytes);
   if (likeness != dump::Likeness::Dump && traffic::looksLikeExport(text)) {
     return Kind::Metrics;

@@ -16,6 +16,7 @@ enum class Kind : std::uint8_t {
   Metrics,
   Import,
   Dump,
+  Variables,  ///< A Java properties file, for importing a Logback file.
 };
 
 /// How many of a file's first bytes `kindOf` can use.

@@ -54,9 +54,19 @@ Result<std::string> stateAsJson(const State& state) {
   if (!document || !original) {
     return document ? original : document;
   }
-  return fmt::format(R"({{"view":{},"settings":{{{}}},"fileName":{},"document":{},"original":{}}})",
+  std::string imports;
+  for (const AfterImport& version : state.imports) {
+    Result<std::string> text = redactedText(version.document);
+    if (!text) {
+      return text;
+    }
+    imports += fmt::format(R"({}{{"inputName":{},"document":{}}})", imports.empty() ? "" : ",",
+                           json::quote(version.inputName), json::quote(*text));
+  }
+  return fmt::format(R"({{"view":{},"settings":{{{}}},"fileName":{},"document":{},"original":{}{}}})",
                      json::quote(state.view), settings, json::quote(state.fileName), json::quote(*document),
-                     state.original ? json::quote(*original) : "null");
+                     state.original ? json::quote(*original) : "null",
+                     imports.empty() ? "" : R"(,"imports":[)" + imports + "]");
 }
 
 Result<std::string> inflateLink(std::string_view bytes) {
@@ -103,6 +113,10 @@ Result<State> stateFromJson(std::string text) {
       }
     }
   }
+  for (const json::Node version : root["imports"]) {
+    state.imports.push_back({std::string(version["inputName"].string().value_or("")),
+                             std::string(version["document"].string().value_or(""))});
+  }
   return state;
 }
 
@@ -136,6 +150,8 @@ Result<std::string> encodeFragment(const State& state) {
   packed.resize(size);
   return std::string(kLinkVersion) + toBase64(packed, Base64Style::UrlSafe);
 }
+
+bool travelsWhole(const std::string& document) { return redactedText(document) == document; }
 
 bool looksLikeLink(std::string_view text) {
   text = trim(text);

@@ -4,11 +4,20 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <keyroute/base/result.hpp>
 
 /// The playground's state as the fragment of a URL: `v1.`, then zlib-compressed JSON in URL-safe Base64.
 namespace keyroute::share {
+
+/// The routing file as it was just after an import.
+struct AfterImport {
+  std::string inputName;
+  std::string document;
+
+  friend bool operator==(const AfterImport&, const AfterImport&) = default;
+};
 
 struct State {
   std::string view;
@@ -18,6 +27,8 @@ struct State {
   std::string document;
   /// The version that it is compared with, where that differs.
   std::optional<std::string> original;
+  /// Later versions that it is compared with too.
+  std::vector<AfterImport> imports;
 
   friend bool operator==(const State&, const State&) = default;
 };
@@ -25,6 +36,9 @@ struct State {
 /// Secret settings become the placeholder. Fails for a document that is not JSON and might hold one, since there is
 /// no telling where its secret ends, and above `limits::kShareBytes`.
 [[nodiscard]] Result<std::string> encodeFragment(const State& state);
+
+/// True if a link holds this routing file as it is, with no secret left out.
+[[nodiscard]] bool travelsWhole(const std::string& document);
 
 /// True for what is meant as a link, sound or not: a fragment, or a URL that ends in one.
 [[nodiscard]] bool looksLikeLink(std::string_view text);

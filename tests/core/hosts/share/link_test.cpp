@@ -52,7 +52,11 @@ TEST_CASE("a share link holds no secret of either version") {
   share::State state = sampleState();
   state.document = R"({"version":1,"producer":{"sasl.password":"hunter2","acks":"1"}})";
   state.original = R"({"version":1,"consumers":{"kafka":{"ssl.key.password":"hunter2"}}})";
+  state.imports = {{"topics.txt", state.document}};
   const share::State shared = share::decodeLink(share::encodeFragment(state).value()).value();
+  CHECK(shared.imports == std::vector<share::AfterImport>{{"topics.txt", shared.document}});
+  CHECK_FALSE(share::travelsWhole(state.document));
+  CHECK(share::travelsWhole(shared.document));
   CHECK(shared.document == R"({"version":1,"producer":{"sasl.password":"<secret>","acks":"1"}})");
   CHECK(shared.original.value().find("hunter2") == std::string::npos);
 }

@@ -1,0 +1,146 @@
+#include <keyroute/changes/importer/in_place.hpp>
+
+#include <algorithm>
+
+#include <pugixml.hpp>
+
+#include <keyroute/base/json/edit.hpp>
+#include <keyroute/base/limits.hpp>
+#include <keyroute/base/secrets.hpp>
+#include <keyroute/base/text.hpp>
+#include <keyroute/routing/config/rewrite.hpp>
+
+namespace keyroute::importer {
+namespace {
+
+/// The importer writes each number in its own spelling: `1e3` as `1000.0`.
+bool isSameValue(json::Node one, json::Node other) {
+  if (one.integer() && other.integer()) {
+    return one.integer() == other.integer();
+  }
+  return one.number() ? one.number() == other.number() : json::minify(one) == json::minify(other);
+}
+
+/// Writes the difference between two versions of a document into a third that has the shape of the first.
+class Grafter {
+ public:
+  explicit Grafter(const json::Document& file) : text_(file.text()), edit_(file) {
+    const json::Node first = *file.root().begin();
+    unit_ = indentOf(first.memberOffset());
+    lineEnd_ = text_.find("\r\n") != std::string_view::npos ? "\r\n" : "\n";
+  }
+
+  /// An import only adds and replaces, so the elements of an array keep their positions.
+  void graft(json::Node own, json::Node before, json::Node after) {
+    if (before.type() != after.type() || before.size() == 0) {
+      // A placeholder stands for a secret that the importer withheld, and is worth less than any value.
+      if (!isSameValue(before, after) && !(own.isSet() && after.string() == kSecretPlaceholder)) {
+        edit_.replace(own, layOut(after, indentOf(own.memberOffset())));
+      }
+      return;
+    }
+    const std::string_view indent = own.size() > 0 ? indentOf((*own.begin()).memberOffset()) : "";
+    json::Node::Iterator ownChild = own.begin();
+    json::Node::Iterator beforeChild = before.begin();
+    for (const json::Node child : after) {
+      if (after.isObject() && before[child.name()].exists()) {
+        graft(own[child.name()], before[child.name()], child);
+      } else if (after.isObject()) {
+        edit_.set(own, child.name(), layOut(child, indent));
+      } else if (beforeChild != before.end()) {
+        graft(*ownChild++, *beforeChild++, child);
+      } else {
+        edit_.append(own, layOut(child, indent));
+      }
+    }
+  }
+
+  [[nodiscard]] std::string text() const { return edit_.text(); }
+
+ private:
+  /// The white space before `offset`, if nothing else is on its line. Otherwise empty.
+  [[nodiscard]] std::string_view indentOf(std::size_t offset) const {
+    const std::size_t last = text_.substr(0, offset).find_last_not_of(" \t");
+    return last != std::string_view::npos && text_[last] == '\n' ? text_.substr(last + 1, offset - last - 1) : "";
+  }
+
+  /// On one line where its neighbours share theirs, and for a short entry such as a topic.
+  [[nodiscard]] std::string layOut(json::Node value, std::string_view indent) const {
+    constexpr std::size_t kShortEntryBytes = 80;
+    if (value.size() == 0) {
+      return std::string(value.source());
+    }
+    const bool oneLine = indent.empty() || json::minify(value).size() <= kShortEntryBytes;
+    const std::string inner = oneLine ? "" : std::string(indent).append(unit_);
+    const std::string lineStart = oneLine ? "" : lineEnd_ + inner;
+    std::string text(1, value.source().front());
+    for (const json::Node child : value) {
+      text.append(text.size() == 1 ? "" : (oneLine ? ", " : ",")).append(lineStart);
+      text.append(value.isObject() ? json::quote(child.name()) + ": " : "").append(layOut(child, inner));
+    }
+    return text.append(oneLine ? "" : lineEnd_ + std::string(indent)) + value.source().back();
+  }
+
+  std::string_view text_;
+  std::string_view unit_;
+  std::string lineEnd_;
+  json::Edit edit_;
+};
+
+/// The file as the importer starts from it: with every id, and without secrets.
+json::Document asImporterSeesIt(const config::RoutingFile& file) {
+  json::Edit edit(file.document);
+  config::writeImpliedIds(file, edit);
+  config::redactSecrets(file.document.root(), edit);
+  return json::Document::parse(edit.text()).value_or(file.document);
+}
+
+void addProfileNames(std::string expression, std::vector<std::string>& names) {
+  std::ranges::replace_if(
+      expression, [](char character) { return std::string_view("!&|(),").find(character) != std::string_view::npos; },
+      ' ');
+  for (const std::string_view name : split(expression, ' ')) {
+    if (!name.empty() && std::ranges::find(names, name) == names.end()) {
+      names.emplace_back(name);
+    }
+  }
+}
+
+}  // namespace
+
+Imported importInto(const json::Document& file, std::string name, Input input, const Options& options) {
+  std::vector<Input> inputs{{std::move(name), std::string(file.text()), {}, {}}};
+  inputs.push_back(std::move(input));
+  Imported imported = importFiles(std::move(inputs), options);
+  const auto loaded = config::loadRoutingFile(file);
+  const auto merged = json::Document::parse(imported.routingFile.value_or(""));
+  if (!loaded || !merged) {
+    imported.routingFile.reset();
+    return imported;
+  }
+  const json::Document before = asImporterSeesIt(*loaded);
+  Grafter grafter(file);
+  grafter.graft(file.root(), before.root(), merged->root());
+  imported.routingFile = grafter.text();
+  std::erase_if(imported.inputs.front().findings,
+                [](const Finding& finding) { return finding.code == "secrets-merged"; });
+  return imported;
+}
+
+LogbackChoices choicesOf(std::string_view logbackBytes) {
+  constexpr std::size_t kMostProfiles = 24;
+  const std::string text =
+      decodeText(std::string(logbackBytes.substr(0, limits::kLogbackBytes))).value_or(DecodedText()).text;
+  LogbackChoices choices{{}, text.find("${") != std::string::npos};
+  pugi::xml_document xml;
+  xml.load_buffer(text.data(), text.size(), pugi::parse_default, pugi::encoding_utf8);
+  static_cast<void>(xml.find_node([&](pugi::xml_node node) {
+    if (equalsIgnoringCase(node.name(), "springProfile")) {
+      addProfileNames(node.attribute("name").value(), choices.profiles);
+    }
+    return choices.profiles.size() >= kMostProfiles;
+  }));
+  return choices;
+}
+
+}  // namespace keyroute::importer
