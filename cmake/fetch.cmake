@@ -59,7 +59,7 @@ endfunction()
 
 # From the font package that is installed, or unpacked, under `root`.
 function(keyroute_copy_font work root family)
-  file(GLOB fonts "${root}/usr/share/fonts/*/${family}/*.?tf")
+  file(GLOB fonts "${root}/usr/share/fonts/*/${family}/*.?tf" "${root}/usr/share/fonts/*/*/${family}.ttc")
   file(GLOB licence "${root}/usr/share/doc/fonts-${family}/copyright")
   if(fonts)
     file(COPY ${fonts} ${licence} DESTINATION "${work}/source")

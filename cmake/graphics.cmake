@@ -44,7 +44,7 @@ function(keyroute_define_imgui)
   endif()
 endfunction()
 
-# keyroute_font(<result> <inter or jetbrains-mono> <file name>)
+# keyroute_font(<result> <family, as pinned> <file name>)
 function(keyroute_font result family file)
   keyroute_fetch(${family} root)
   set(${result} "${root}/${file}" PARENT_SCOPE)

@@ -79,6 +79,9 @@ keyroute_pin(sdl2 NOTICE LICENSE.txt
 keyroute_pin(inter NOTICE copyright
   DEBIAN f/fonts-inter/fonts-inter_4.1+ds-1_all.deb
   SHA256 a4dbb3dc2f8b012a881cd2be5b39e14b779a69dc9c1688eb15a8ea13f33fcb96)
+keyroute_pin(wqy-microhei NOTICE copyright
+  DEBIAN f/fonts-wqy-microhei/fonts-wqy-microhei_0.2.0-beta-3.1_all.deb
+  SHA256 239163df984eea5c9da3b551aee374936222cdbd67f1a1be3cdcf3d76143ad66)
 keyroute_pin(jetbrains-mono NOTICE copyright
   DEBIAN f/fonts-jetbrains-mono/fonts-jetbrains-mono_2.304+ds-5_all.deb
   SHA256 a3b42e1de29a93d8e78ae14ea6898a4534af5838ce946234ec3d8c7ab8ac271d)

@@ -3,6 +3,7 @@
 keyroute_font(regular inter Inter-Regular.otf)
 keyroute_font(semibold inter Inter-SemiBold.otf)
 keyroute_font(monospaced jetbrains-mono JetBrainsMonoNL-Regular.ttf)
+keyroute_font(cjk wqy-microhei wqy-microhei.ttc)
 keyroute_font_python(python)
 file(GLOB routing_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/examples/*.json")
 file(GLOB dumps CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/examples/*.kcat.tsv")
@@ -37,6 +38,9 @@ target_compile_definitions(keyroute-imgui PUBLIC ImDrawIdx=unsigned)
 if(NOT EMSCRIPTEN)
   keyroute_link(${app} rdkafka)
   install(TARGETS keyroute-explorer)
+  # The explorer reads this font when it first needs it, from the same place beside bin/ whether built or installed.
+  file(COPY "${cjk}" DESTINATION "${PROJECT_BINARY_DIR}/share/keyroute/fonts")
+  install(FILES "${cjk}" DESTINATION "${CMAKE_INSTALL_DATADIR}/keyroute/fonts")
   return()
 endif()
 
@@ -53,6 +57,7 @@ target_link_options(${app} PRIVATE -Oz -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=w
 
 file(GLOB page_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/web/*")
 list(FILTER page_sources EXCLUDE REGEX "\\.d\\.ts$")
+list(APPEND page_sources "${cjk}")
 set(page_files "")
 foreach(source IN LISTS page_sources)
   cmake_path(GET source FILENAME name)

@@ -6,6 +6,10 @@ const CHUNK_BYTES = 128 * 1024;
 const READ_BYTES = 32 * CHUNK_BYTES;
 const SLICE_MS = 12;
 
+/** Every file that was opened, so that a dump can be read again in another way. @type {File[]} */
+const opened = [];
+let queue = Promise.resolve();
+
 /** Lets input and frames through. A timer would be slowed to a crawl in a background tab. */
 function letOthersRun() {
   return new Promise((resolve) => {
@@ -40,21 +44,26 @@ async function open(app, file) {
   while (app.program._keyroute_file_busy()) {
     await new Promise(requestAnimationFrame);
   }
-  app.send(file.name)._keyroute_file_begin(file.size);
+  app.send(file.name)._keyroute_file_begin(file.size, opened.push(file) - 1);
   try {
     await stream(app, file);
   } catch (error) {
     if (!(error instanceof DOMException)) {
       throw error;
     }
-    app.send("the browser could not read it. It may be a folder, or have been moved")._keyroute_file_refuse();
+    app.send("the browser could not read it. It may be a folder, or have been moved or changed")._keyroute_file_refuse();
   }
+}
+
+/** @param {import("./app.js").App} app @param {number} number */
+export function reopen(app, number) {
+  queue = queue.then(() => open(app, opened[number]));
 }
 
 /** @param {string} name @param {Uint8Array} bytes */
 export function download(name, bytes) {
   const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([bytes.slice()], { type: "application/json" }));
+  link.href = URL.createObjectURL(new Blob([bytes.slice()], { type: name.endsWith(".csv") ? "text/csv" : "application/json" }));
   link.download = name;
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
@@ -62,11 +71,11 @@ export function download(name, bytes) {
 
 /** Returns the function that opens files, one after another. @param {import("./app.js").App} app */
 export function connectFiles(app) {
-  let queue = Promise.resolve();
   /** @param {File} file */
   const isState = (file) => Number(file.name.endsWith(".state.json"));
   /** A state file belongs to a routing file, so it goes last. @param {Iterable<File>} files */
   const openFiles = (files) => {
+    app.program._keyroute_begin_round();
     for (const file of [...files].sort((a, b) => isState(a) - isState(b))) {
       queue = queue.then(() => open(app, file));
     }
@@ -88,6 +97,7 @@ export function connectFiles(app) {
     if (event.dataTransfer?.files.length) {
       openFiles(event.dataTransfer.files);
     } else {
+      app.program._keyroute_begin_round();
       app.send(event.dataTransfer?.getData("text/plain") ?? "")._keyroute_drop_text();
     }
   });

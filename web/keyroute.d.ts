@@ -8,14 +8,17 @@ export interface Program {
   _keyroute_key(control: boolean, shift: boolean): void;
   _keyroute_type(): void;
   _keyroute_set_pasted(): void;
+  _keyroute_begin_round(): void;
+  _keyroute_take_font(): void;
   _keyroute_drop_text(): void;
   _keyroute_set_dark(dark: boolean): void;
   _keyroute_open_link(): void;
   _keyroute_restore_session(): void;
+  _keyroute_offer_session(): void;
   _keyroute_keep_session(): number;
   _keyroute_unsaved_in_history(): number;
   _keyroute_file_busy(): number;
-  _keyroute_file_begin(size: number): void;
+  _keyroute_file_begin(size: number, number: number): void;
   _keyroute_file_feed(): number;
   _keyroute_file_end(): void;
   _keyroute_file_refuse(): void;

@@ -1,10 +1,10 @@
 // Loads the program and connects it to the page.
 
 import { App, decode, element, showFailure } from "./app.js";
-import { connectFiles, download } from "./files.js";
+import { connectFiles, download, reopen } from "./files.js";
 import { connectKeyboard, copy, placeCaret } from "./keyboard.js";
 import create from "./keyroute.js";
-import { recall, remember } from "./storage.js";
+import { forgetSession, keepSession, leaveSessionBehind, recall, recallSessions, remember } from "./storage.js";
 
 const NO_WEBGL =
   "The playground draws with WebGL, which this browser lacks or has switched off. " +
@@ -12,7 +12,8 @@ const NO_WEBGL =
 
 /** @type {App} */
 let app;
-let sessionKept = false;
+let unsavedWorkIsKept = true;
+let hadUnsavedHistory = false;
 
 /** @type {import("./keyroute.js").Page} */
 const page = {
@@ -22,7 +23,15 @@ const page = {
   copy: (text) => copy(decode(text)),
   placeCaret: (x, y) => placeCaret(Number(decode(x)), Number(decode(y))),
   rememberTheme: (theme) => remember("theme", decode(theme)),
-  keepSession: (session) => (sessionKept = remember("session", decode(session)) && session.length > 0),
+  reopenFile: (number) => reopen(app, Number(decode(number))),
+  fetchFont: (name) => fetchFont(decode(name)),
+  keepSession(session, unsaved) {
+    unsavedWorkIsKept = keepSession(decode(session), unsaved.length > 0) || unsaved.length === 0;
+  },
+  forgetSession(session) {
+    forgetSession(decode(session));
+    queueMicrotask(keepWork);
+  },
   publishProbe: (report) => Object.assign(window, { keyrouteProbe: decode(report) }),
   setText(id, bytes) {
     // Writing the same text again would have a screen reader repeat it.
@@ -32,6 +41,14 @@ const page = {
     }
   },
 };
+
+/** @param {string} name */
+async function fetchFont(name) {
+  const bytes = await fetch(new URL(name, import.meta.url))
+    .then((response) => response.arrayBuffer())
+    .catch(() => new ArrayBuffer(0));
+  app.send(new Uint8Array(bytes))._keyroute_take_font();
+}
 
 async function fetchProgram() {
   const response = await fetch(new URL("keyroute.wasm", import.meta.url));
@@ -95,18 +112,27 @@ function openLink() {
   }
 }
 
-function keepWorkOverReloads() {
-  const session = recall("session");
-  if (session) {
-    app.send(session)._keyroute_restore_session();
+/** False if leaving now would lose unsaved work. */
+function keepWork() {
+  const unsavedHistory = Boolean(app.program._keyroute_unsaved_in_history());
+  if (unsavedHistory && !hadUnsavedHistory) {
+    leaveSessionBehind();
   }
-  document.addEventListener("visibilitychange", () => document.hidden && app.program._keyroute_keep_session());
-  addEventListener("beforeunload", (event) => {
-    const unsaved = app.program._keyroute_keep_session();
-    if ((unsaved && !sessionKept) || app.program._keyroute_unsaved_in_history()) {
-      event.preventDefault();
-    }
-  });
+  hadUnsavedHistory = unsavedHistory;
+  const incomplete = app.program._keyroute_keep_session();
+  return !incomplete && unsavedWorkIsKept;
+}
+
+function keepWorkOverReloads() {
+  const { own, others } = recallSessions();
+  if (own) {
+    app.send(own)._keyroute_restore_session();
+  }
+  for (const session of others) {
+    app.send(session)._keyroute_offer_session();
+  }
+  document.addEventListener("visibilitychange", () => document.hidden && keepWork());
+  addEventListener("beforeunload", (event) => keepWork() || event.preventDefault());
 }
 
 async function start() {
@@ -124,7 +150,10 @@ async function start() {
   followPixelRatio();
   keepWorkOverReloads();
   openLink();
-  addEventListener("hashchange", openLink);
+  addEventListener("hashchange", () => {
+    app.program._keyroute_begin_round();
+    openLink();
+  });
   connectKeyboard(app, connectFiles(app));
   requestAnimationFrame(() => (element("splash").hidden = true));
 }

@@ -2,24 +2,42 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include <fmt/format.h>
 
-#include <keyroute/base/limits.hpp>
 #include <keyroute/base/secrets.hpp>
 #include <keyroute/base/text.hpp>
 #include <keyroute/hosts/share/link.hpp>
+#include <keyroute/routing/groupid/pasted.hpp>
 
 #include "gui/app/dataset.hpp"
 #include "gui/widgets/assets.hpp"
 #include "gui/widgets/pace.hpp"
+#include "gui/widgets/value_field.hpp"
 
 namespace keyroute::gui {
 namespace {
 
 constexpr std::string_view kFirstExample = "marketplace.json";
-/// Chromium opens no longer URL.
-constexpr std::size_t kLongestLink = 2 * limits::kMiB;
+
+/// A key may look like a link, as `doc#v2.1` does.
+bool isMeantAsLink(std::string_view text) {
+  return share::looksLikeLink(text) &&
+         (text.find("://") != std::string_view::npos || text.find(".eJ") != std::string_view::npos);
+}
+
+/// A key may be JSON with a version, too.
+bool isFileOnOneLine(std::string_view line) {
+  if (line.starts_with("<topicMapping") || line.find("\"originating_broker\"") != std::string_view::npos) {
+    return true;
+  }
+  if (!trim(line).starts_with('{') || line.find("\"version\"") == std::string_view::npos) {
+    return false;
+  }
+  const auto file = config::loadRoutingFile(std::string(line));
+  return file ? file->document.root().size() > 1 : line.find("\"namespaces\"") != std::string_view::npos;
+}
 
 }  // namespace
 
@@ -42,7 +60,8 @@ bool App::work() {
 
 bool App::loading() const {
   const auto pending = [](const std::shared_ptr<Dataset>& dataset) { return dataset && !dataset->ready(); };
-  return intake_.busy() || pending(workspace_.generated) || pending(workspace_.dump);
+  return intake_.busy() || workspace_.dumpSource.wantsReopening || pending(workspace_.generated) ||
+         pending(workspace_.dump);
 }
 
 std::size_t App::viewIndex() const {
@@ -50,137 +69,122 @@ std::size_t App::viewIndex() const {
   return found == allViews().end() ? 0 : static_cast<std::size_t>(found - allViews().begin());
 }
 
-void App::paste(std::string_view text) {
-  requestFrames();
-  if (share::looksLikeLink(text)) {
-    openLink(text);
-    return;
+void App::beginRound() {
+  // A click while several files are read must not cost the first ones their messages.
+  if (!intake_.busy()) {
+    workspace_.notices.beginRound();
   }
-  std::string_view rest = text;
-  const std::string_view line = takeLine(rest);
-  const bool isFile = line.find("\"version\"") != std::string_view::npos || line.starts_with("<topicMapping");
-  if (!trim(rest).empty() || isFile) {
-    if (!intake_.busy()) {
-      intake_.take({"pasted.txt", "", text.size()}, text);
-    }
-    return;
+}
+
+bool App::pasteLine(std::string_view line) {
+  if (views_[viewIndex()]->paste(line, true)) {
+    return true;
   }
-  if (line.empty() || views_[viewIndex()]->paste(line, true)) {
-    return;
+  if (workspace_.view == "file" && trim(line).starts_with('{')) {
+    return false;
   }
   // The Key view comes first and takes anything, so the others are asked before it.
   for (std::size_t i = views_.size(); i-- > 0;) {
     if (views_[i]->paste(line, false)) {
       workspace_.view = allViews()[i].id;
-      return;
+      return true;
     }
   }
+  return false;
 }
 
-Result<std::string> App::fragment(Scope scope) {
-  const Document& document = workspace_.document;
-  share::State state{workspace_.view, {{"topic", workspace_.topic}}, document.name(), document.text()};
-  if (const std::string_view opened = document.opened().file().document.text(); opened != document.text()) {
-    state.original = opened;
-  }
-  for (std::size_t i = 0; i < views_.size(); ++i) {
-    if (scope == Scope::AllViews || i == viewIndex()) {
-      Settings settings(state.settings, allViews()[i].id, Settings::Direction::Save);
-      views_[i]->settings(settings);
-    }
-  }
-  if (scope == Scope::AllViews && document.unsaved()) {
-    state.settings["unsaved"] = "yes";
-  }
-  Result<std::string> encoded = share::encodeFragment(state);
-  if (!encoded && scope == Scope::AllViews && !document.loads()) {
-    // Half-typed text with a secret in it cannot be stored, but the version before it can.
-    state.document = document.file().document.text();
-    encoded = share::encodeFragment(state);
-  }
-  return encoded;
-}
-
-Result<void> App::restore(std::string_view link) {
-  Result<share::State> state = share::decodeLink(link);
-  if (!state) {
-    return fail(state.error().message);
-  }
-  Document& document = workspace_.document;
-  // A link's name is shown and offered when saving, so it must not lead to another folder.
-  std::string name = state->fileName.substr(state->fileName.find_last_of("/\\") + 1);
-  document.openEdited({name.empty() ? "routing.json" : name, "", state->original.value_or(state->document)},
-                      state->document);
-  if (!state->settings.contains("unsaved")) {
-    document.markSaved(document.name(), "");
-  }
-  for (std::size_t i = 0; i < views_.size(); ++i) {
-    Settings settings(state->settings, allViews()[i].id, Settings::Direction::Restore);
-    views_[i]->settings(settings);
-  }
-  workspace_.view = state->view;
-  workspace_.topic = state->settings["topic"];
-  if (document.text().find(kSecretPlaceholder) != std::string::npos) {
-    workspace_.notify({Tone::Caution, fmt::format("Secrets are never kept in a link or in the browser, so they "
-                                                  "read {} here. Put them back before you deploy this file",
-                                                  kSecretPlaceholder)});
-  }
-  return {};
-}
-
-void App::openLink(std::string_view link) {
-  const bool replacesChanges = workspace_.document.unsaved();
-  if (const Result<void> restored = restore(link); !restored) {
-    workspace_.notify({Tone::Fault, "Could not open the link: " + restored.error().message});
-  } else if (replacesChanges) {
-    workspace_.notify({Tone::Caution, "Opened the link. Undo goes back to your unsaved changes"});
-  }
-}
-
-Result<std::string> App::session() { return fragment(Scope::AllViews); }
-
-void App::restoreSession(std::string_view session) {
-  std::ignore = restore(session);
-  workspace_.document.forgetHistory();
-}
-
-void App::share() {
-  Result<std::string> encoded = fragment(Scope::ViewInFront);
-  if (encoded && encoded->size() > kLongestLink) {
-    encoded = fail("the file is too large for a URL: send the file itself");
-  }
-  if (!encoded) {
-    workspace_.notify({Tone::Fault, "Could not make a link: " + encoded.error().message});
+void App::paste(std::string_view text) {
+  requestFrames();
+  const std::string_view line = withoutLineEnd(text);
+  if (line.empty()) {
     return;
   }
-  ImGui::SetClipboardText((platform_.playgroundUrl() + "#" + *encoded).c_str());
-  workspace_.notify({Tone::Good, "Copied a link to this view and the routing file, without secrets or dumps"});
+  if (isMeantAsLink(text)) {
+    openLink(text);
+    return;
+  }
+  const bool oneLine = line.find('\n') == std::string_view::npos;
+  if (!oneLine || isFileOnOneLine(line) || !pasteLine(line)) {
+    intake_.take({std::string(kPastedName), "", text.size()}, std::make_shared<const std::string>(text));
+    return;
+  }
+  workspace_.notices.dropEarlier();
+  if (const auto found = groupid::findGroupId(line); found && found->declared && workspace_.view == "key") {
+    const auto show = [this, id = std::string(line)] {
+      workspace_.view = "group-id";
+      paste(id);
+    };
+    workspace_.notify(
+        {Tone::Neutral, "Took it as a key, but it looks like a group id", {}, {{"Show as a group id", show}}});
+  }
+}
+
+void App::takeCjkFont(std::string bytes) {
+  if (!provideCjkFont(std::move(bytes))) {
+    workspace_.notify({Tone::Caution, fmt::format("Could not load {}, so Chinese, Japanese and Korean show as "
+                                                  "replacement marks. They are still hashed correctly",
+                                                  kCjkFontFile)});
+  }
+}
+
+void App::afterTyping(std::function<void()> command) {
+  commands_.push_back(std::move(command));
+  requestFrames();
 }
 
 void App::save(bool chooseName, bool thenQuit) {
   const Document& document = workspace_.document;
-  const Platform::SaveRequest request{document.name(), document.path(), document.bytes(), chooseName};
-  platform_.save(request, [this, thenQuit](const Result<Platform::Saved>& saved) {
+  std::string caveat;
+  if (!document.loads()) {
+    caveat = "it does not load as it is";
+  } else if (document.text().find(kSecretPlaceholder) != std::string::npos) {
+    caveat = fmt::format("it reads {} in place of a secret: put that in before you deploy it", kSecretPlaceholder);
+  }
+  const auto done = [this, thenQuit, caveat, version = document.version()](const Result<Platform::Saved>& saved) {
     if (!saved) {
       workspace_.notify({Tone::Fault, "Could not save: " + saved.error().message});
       return;
     }
-    workspace_.document.markSaved(saved->name, saved->path);
-    if (workspace_.document.loads()) {
-      workspace_.notify({Tone::Good, "Saved " + saved->name});
-    } else {
-      workspace_.notify({Tone::Caution, fmt::format("Saved {}, but it does not load as it is", saved->name)});
-    }
+    workspace_.document.markSaved(version, saved->name, saved->path);
+    workspace_.notify(caveat.empty() ? Notice{Tone::Good, "Saved " + saved->name}
+                                     : Notice{Tone::Caution, fmt::format("Saved {}, but {}", saved->name, caveat)});
     if (thenQuit) {
       requestQuit();
     }
-  });
+  };
+  platform_.save({document.name(), document.path(), document.bytes(), chooseName}, done);
 }
 
 void App::requestQuit() {
-  askingToQuit_ = workspace_.document.unsaved() || workspace_.document.unsavedInHistory();
-  quit_ = !askingToQuit_;
-  requestFrames();
+  afterTyping([this] {
+    askingToQuit_ = workspace_.document.unsaved() || workspace_.document.unsavedInHistory();
+    quit_ = !askingToQuit_;
+  });
+}
+
+void App::endFrame() {
+  const TypingOutcome typed = takeTypingOutcome();
+  if (std::exchange(drawnRevision_, workspace_.document.revision()) != workspace_.document.revision() ||
+      typed.accepted) {
+    workspace_.notices.dropEarlierFailures();
+  }
+  for (const std::string& refused : typed.refusals) {
+    workspace_.notify({Tone::Fault, refused});
+  }
+  for (const std::function<void()>& command : std::exchange(commands_, {})) {
+    workspace_.document.loadTyped(true);
+    command();
+    drawnRevision_ = workspace_.document.revision();
+  }
+  if (std::exchange(workspace_.wantsFiles, false)) {
+    platform_.pickFiles();
+  }
+  if (std::optional<Download> download = std::exchange(workspace_.wantsSaved, {})) {
+    platform_.save({download->name, "", std::move(download->bytes)}, [this](const Result<Platform::Saved>& saved) {
+      workspace_.notify(saved ? Notice{Tone::Good, "Saved " + saved->name}
+                              : Notice{Tone::Fault, "Could not save: " + saved.error().message});
+    });
+  }
 }
 
 void App::handleShortcuts() {
@@ -189,9 +193,11 @@ void App::handleShortcuts() {
     return;
   }
   const auto chord = [&](ImGuiKey key) { return (io.KeyCtrl || io.KeySuper) && ImGui::IsKeyPressed(key, false); };
-  workspace_.wantsFiles = workspace_.wantsFiles || chord(ImGuiKey_O);
+  if (chord(ImGuiKey_O)) {
+    afterTyping([this] { workspace_.wantsFiles = true; });
+  }
   if (chord(ImGuiKey_S)) {
-    save(io.KeyShift);
+    afterTyping([this, chooseName = io.KeyShift] { save(chooseName); });
   }
   if (chord(ImGuiKey_Q)) {
     requestQuit();
@@ -213,7 +219,7 @@ void App::handleShortcuts() {
     }
   }
   if (ImGui::IsKeyPressed(ImGuiKey_Escape, false)) {
-    workspace_.notice.reset();
+    workspace_.notices.dismissAll();
     if (intake_.busy()) {
       intake_.cancel();
     }

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include <keyroute/hosts/share/link.hpp>
+
+#include "gui/app/import_form.hpp"
 #include "gui/app/intake.hpp"
 #include "gui/app/workspace.hpp"
 #include "gui/platform/platform.hpp"
@@ -30,9 +34,22 @@ class App {
   /// A link, a file's text, an id or a key: whichever it is, the view for it comes up.
   void paste(std::string_view text);
   void openLink(std::string_view link);
+  /// Tells that the user has begun something new, whose messages replace the earlier ones.
+  void beginRound();
+
   /// Every view's settings and the document, without its secrets, to be kept over a reload.
-  [[nodiscard]] Result<std::string> session();
+  struct Session {
+    std::string fragment;
+    bool unsaved = false;
+    /// There is unsaved work that the fragment does not hold.
+    bool incomplete = false;
+  };
+  [[nodiscard]] Session session();
   void restoreSession(std::string_view session);
+  /// Offers a session with unsaved work that another tab has left.
+  void offerSession(const std::string& session);
+  /// Empty if it could not be had.
+  void takeCjkFont(std::string bytes);
 
   /// Asks first if there are unsaved changes.
   void requestQuit();
@@ -42,20 +59,30 @@ class App {
   enum class Scope : std::uint8_t { ViewInFront, AllViews };
 
   [[nodiscard]] std::size_t viewIndex() const;
-  [[nodiscard]] Result<std::string> fragment(Scope scope);
+  [[nodiscard]] share::State stateOf(Scope scope);
+  void bindInputs(Settings::Values& values, Settings::Direction direction);
   Result<void> restore(std::string_view link);
-  void share();
+  void copyLink();
+  /// Runs at the end of the frame, once the field in use has handed over its text.
+  void afterTyping(std::function<void()> command);
+  void endFrame();
+  [[nodiscard]] bool pasteLine(std::string_view line);
   void save(bool chooseName, bool thenQuit = false);
   void handleShortcuts();
   void drawToolbar(const ImRect& rect);
   void drawExamplesMenu();
   void drawQuitDialog();
+  /// False if the view has nothing to answer from.
+  bool drawDocumentCaveats();
   Summary drawView(const ImRect& rect);
 
   Platform& platform_;
   Workspace workspace_;
   Intake intake_{workspace_};
   std::vector<std::unique_ptr<View>> views_;
+  ImportForm importForm_;
+  std::vector<std::function<void()>> commands_;
+  std::uint64_t drawnRevision_ = 0;
   std::string announced_;
   bool askingToQuit_ = false;
   bool quit_ = false;

@@ -18,7 +18,8 @@ namespace {
 constexpr float kRoomyWindow = 1240;
 constexpr float kStatusPadding = 12;
 constexpr float kProgressHeight = 52;
-constexpr double kGoodNewsSeconds = 5;
+constexpr std::size_t kShownNotices = 4;
+/// Shared among the notices on show.
 constexpr std::size_t kNoticeDetails = 4;
 
 void drawLogo(ImVec2 at) {
@@ -72,17 +73,49 @@ void drawDocumentBadge(Workspace& workspace, bool roomy) {
   }
 }
 
-float noticeButtonsWidth(const Notice& notice) {
-  return kControlHeight + 16 + (notice.action ? buttonWidth(notice.actionName) + 8 : 0);
+std::span<const Notice> shownNotices(const Workspace& workspace) {
+  const std::vector<Notice>& all = workspace.notices.all();
+  return std::span(all).first(std::min(all.size(), kShownNotices));
 }
 
-std::string noticeDetails(const Notice& notice) {
-  const std::size_t shown = std::min(notice.details.size(), kNoticeDetails);
-  std::string text = fmt::format("{}", fmt::join(std::span(notice.details).first(shown), "\n"));
-  if (shown < notice.details.size()) {
-    text += "\nand " + withCommas(notice.details.size() - shown) + " more";
+std::size_t shownDetails(const Workspace& workspace, const Notice& notice) {
+  return std::min(notice.details.size(), kNoticeDetails / shownNotices(workspace).size());
+}
+
+float noticeButtonsWidth(const Notice& notice) {
+  float width = 16 + kControlHeight + (notice.details.empty() ? 0 : kControlHeight + 8);
+  for (const Notice::Action& action : notice.actions) {
+    width += buttonWidth(action.name) + 8;
   }
-  return text;
+  return width;
+}
+
+std::string noticeDetails(const Workspace& workspace, const Notice& notice) {
+  const std::size_t shown = shownDetails(workspace, notice);
+  std::vector<std::string> lines(notice.details.begin(), notice.details.begin() + static_cast<std::ptrdiff_t>(shown));
+  if (shown < notice.details.size()) {
+    lines.push_back("and " + withCommas(notice.details.size() - shown) + " more, which Copy includes");
+  }
+  const std::size_t waiting = workspace.notices.all().size() - shownNotices(workspace).size();
+  if (waiting > 0 && &notice == &shownNotices(workspace).back()) {
+    lines.push_back("Dismiss a message to see " + withCommas(waiting) + " more.");
+  }
+  return fmt::format("{}", fmt::join(lines, "\n"));
+}
+
+float noticeHeight(const Workspace& workspace, const Notice& notice, float width) {
+  const float room = width - noticeButtonsWidth(notice) - kIconSize - 10;
+  const auto heightOf = [&](std::string_view text, Font font) {
+    return lineHeight(font) * static_cast<float>(wrapLines(text, font, room).size());
+  };
+  return 2 * kStatusPadding + heightOf(notice.text, Font::Body) +
+         heightOf(noticeDetails(workspace, notice), Font::Small);
+}
+
+void fillStrip(const ImRect& area, Ink ink) {
+  fill(area, colour(Ink::Card));
+  fill(area, colour(ink, 0.09F));
+  fill({area.Min, ImVec2(area.Max.x, area.Min.y + 1)}, colour(ink, 0.4F));
 }
 
 void drawProgress(Intake& intake, const ImRect& content) {
@@ -100,29 +133,26 @@ void drawProgress(Intake& intake, const ImRect& content) {
   }
 }
 
-void drawNotice(Workspace& workspace, const ImRect& content) {
-  const Notice& notice = *workspace.notice;
+/// Gives what to do if the user has answered it.
+std::optional<Notice::Action> drawNotice(const Workspace& workspace, const Notice& notice, const ImRect& content) {
   const float right = content.Max.x - noticeButtonsWidth(notice);
   {
     const Region region(content.Min + ImVec2(0, kStatusPadding), right);
-    remark(notice.tone, notice.text, noticeDetails(notice));
+    remark(notice.tone, notice.text, noticeDetails(workspace, notice));
   }
   moveTo({right + 16, content.Min.y + 6});
-  std::function<void()> action;
-  if (notice.action) {
-    action = button(notice.actionName) ? notice.action : nullptr;
+  std::optional<Notice::Action> answer;
+  for (const Notice::Action& action : notice.actions) {
+    answer = button(action.name) ? action : answer;
     ImGui::SameLine();
   }
-  const bool fleeting = notice.tone <= Tone::Good && notice.details.empty();
-  const double left = fleeting ? notice.shownAt + kGoodNewsSeconds - now() : kNever;
-  requestFrameIn(left);
-  if (iconButton("Dismiss", Icon::Close) || action || left <= 0) {
-    workspace.notice.reset();
-    requestFrames();
+  if (!notice.details.empty()) {
+    if (iconButton("Copy the message", Icon::Copy)) {
+      ImGui::SetClipboardText(fmt::format("{}\n{}\n", notice.text, fmt::join(notice.details, "\n")).c_str());
+    }
+    ImGui::SameLine();
   }
-  if (action) {
-    action();
-  }
+  return iconButton("Dismiss", Icon::Close) ? Notice::Action() : answer;
 }
 
 }  // namespace
@@ -193,38 +223,49 @@ float statusHeight(const Workspace& workspace, const Intake& intake, float width
   if (intake.busy()) {
     return kProgressHeight;
   }
-  if (!workspace.notice) {
-    return 0;
+  float height = 0;
+  for (const Notice& notice : shownNotices(workspace)) {
+    height += noticeHeight(workspace, notice, width);
   }
-  const float room = width - noticeButtonsWidth(*workspace.notice) - kIconSize - 10;
-  const auto heightOf = [&](std::string_view text, Font font) {
-    return lineHeight(font) * static_cast<float>(wrapLines(text, font, room).size());
-  };
-  return 2 * kStatusPadding + heightOf(workspace.notice->text, Font::Body) +
-         heightOf(noticeDetails(*workspace.notice), Font::Small);
+  return height;
 }
 
 void drawStatus(Workspace& workspace, Intake& intake, const ImRect& area, const ImRect& content) {
-  if (area.GetHeight() == 0 || (!intake.busy() && !workspace.notice)) {
+  if (area.GetHeight() == 0) {
     return;
   }
-  const Ink ink = intake.busy() ? Ink::Muted : inkOf(workspace.notice->tone);
-  fill(area, colour(Ink::Card));
-  fill(area, colour(ink, 0.09F));
-  fill({area.Min, ImVec2(area.Max.x, area.Min.y + 1)}, colour(ink, 0.4F));
   if (intake.busy()) {
+    fillStrip(area, Ink::Muted);
     drawProgress(intake, content);
-  } else {
-    drawNotice(workspace, content);
+    return;
+  }
+  float top = area.Min.y;
+  for (std::size_t i = 0; i < shownNotices(workspace).size(); ++i) {
+    const Notice& notice = shownNotices(workspace)[i];
+    const float bottom = top + noticeHeight(workspace, notice, content.GetWidth());
+    fillStrip({area.Min.x, top, area.Max.x, bottom}, inkOf(notice.tone));
+    ImGui::PushID(static_cast<int>(i));
+    const std::optional<Notice::Action> answer =
+        drawNotice(workspace, notice, {content.Min.x, top, content.Max.x, bottom});
+    ImGui::PopID();
+    top = bottom;
+    if (answer) {
+      workspace.notices.dismiss(i);
+      if (answer->run) {
+        answer->run();
+      }
+      return;
+    }
   }
 }
 
 std::string noticeAsText(const Workspace& workspace) {
-  if (!workspace.notice) {
-    return {};
+  std::string text;
+  for (const Notice& notice : workspace.notices.all()) {
+    const std::string details = noticeDetails(workspace, notice);
+    text += (text.empty() ? "" : "\n") + notice.text + (details.empty() ? "" : "\n") + details;
   }
-  const std::string details = noticeDetails(*workspace.notice);
-  return workspace.notice->text + (details.empty() ? "" : "\n") + details;
+  return text;
 }
 
 void drawCommand(Workspace& workspace, const std::string& command, const ImRect& area, const ImRect& content) {

@@ -18,7 +18,7 @@ float drawSidebar(Workspace& workspace, Platform& platform, const ImRect& window
 
 void drawFinding(const Summary& summary, const ImRect& area);
 
-/// The strip for a file's progress or a notice. Its height is 0 when there is neither.
+/// The strip for a file's progress or the notices. Its height is 0 when there is neither.
 [[nodiscard]] float statusHeight(const Workspace& workspace, const Intake& intake, float width);
 void drawStatus(Workspace& workspace, Intake& intake, const ImRect& area, const ImRect& content);
 [[nodiscard]] std::string noticeAsText(const Workspace& workspace);

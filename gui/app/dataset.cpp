@@ -14,10 +14,15 @@ std::uint64_t datasetsMade = 0;
 
 }  // namespace
 
-Dataset::Dataset(std::string name)
+Dataset::Dataset(std::string name, dump::ReadOptions options, std::string topic)
     : name_(std::move(name)),
+      topic_(std::move(topic)),
       serial_(++datasetsMade),
-      reader_({}, [this](std::span<const dump::Record> records) { take(records); }) {}
+      reader_(std::move(options), [this](std::span<const dump::Record> records) { take(records); }),
+      census_(analysis::CensusOptions{topic_}) {
+  options_.listedKeys = kListedHotKeys;
+  options_.listedSplitKeys = limits::kListedKeys;
+}
 
 Dataset::Dataset(generate::KeyGenerator generator, std::uint64_t records, std::uint32_t partitions)
     : Dataset(std::string()) {
@@ -28,7 +33,7 @@ Dataset::Dataset(generate::KeyGenerator generator, std::uint64_t records, std::u
 }
 
 Result<void> Dataset::finish() {
-  return reader_.finish().map([&] { analysis_.emplace(std::move(census_), reader_.summary()); });
+  return reader_.finish().map([&] { analysis_.emplace(std::move(census_), reader_.summary(), options_); });
 }
 
 bool Dataset::work() {
@@ -54,8 +59,8 @@ void Dataset::take(std::span<const dump::Record> records) {
   if (!recording_) {
     return;
   }
-  // Like the census, it keeps to the first topic that the dump names.
-  const std::string_view topic = reader_.summary().topic;
+  // Like the census, it keeps to the chosen topic, or else the first that the dump names.
+  const std::string_view topic = topic_.empty() ? reader_.summary().topic : topic_;
   for (const dump::Record& record : records) {
     if (topic.empty() || record.topic == topic) {
       recording_->add(record);

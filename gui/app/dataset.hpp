@@ -17,7 +17,7 @@ namespace keyroute::gui {
 class Dataset {
  public:
   /// For a dump, which arrives through `feed` and `finish`.
-  explicit Dataset(std::string name);
+  explicit Dataset(std::string name, dump::ReadOptions options = {}, std::string topic = {});
   /// Made-up records, which `work` produces.
   Dataset(generate::KeyGenerator generator, std::uint64_t records, std::uint32_t partitions);
   Dataset(const Dataset&) = delete;
@@ -41,6 +41,12 @@ class Dataset {
   /// The records by time, for the autoscale simulation. Unset past `kMostRecorded` records.
   [[nodiscard]] const std::optional<simulate::Recording>& recording() const { return recording_; }
 
+  /// It is the dump that was waited for, so the settings for it still hold.
+  [[nodiscard]] bool awaited() const { return awaited_; }
+  void markAwaited() { awaited_ = true; }
+
+  /// Every listed key is placed anew for each what-if, which must keep up with a slider.
+  static constexpr std::size_t kListedHotKeys = 10'000;
   /// Ordering more than this by time would hold up a frame.
   static constexpr std::uint64_t kMostRecorded = 200'000;
 
@@ -49,6 +55,7 @@ class Dataset {
   void generate();
 
   std::string name_;
+  std::string topic_;
   std::uint64_t serial_;
   dump::Reader reader_;
   std::optional<generate::KeyGenerator> generator_;
@@ -58,6 +65,7 @@ class Dataset {
   analysis::Census census_;
   std::optional<simulate::Recording> recording_{std::in_place};
   std::optional<analysis::Analysis> analysis_;
+  bool awaited_ = false;
   bool ready_ = false;
   bool warm_ = false;
 };

@@ -1,6 +1,7 @@
 #include "gui/app/document.hpp"
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -18,7 +19,10 @@ constexpr std::string_view kEmptyRoutingFile = "{\n  \"version\": 1\n}\n";
 constexpr std::size_t kUndoSteps = 500;
 constexpr std::size_t kUndoBytes = 256 * limits::kMiB;
 constexpr std::size_t kLargeBytes = 256 * limits::kKiB;
-constexpr double kGestureSeconds = 2;
+constexpr double kOneStepSeconds = 2;
+constexpr double kTypingPauseBeforeLoad = 0.5;
+/// Each costs a comparison at every edit, and a copy in a link.
+constexpr std::size_t kComparedImports = 8;
 
 tl::expected<routing::Table, Findings> loadTable(std::string bytes, const routing::LiveSegments& live) {
   tl::expected<config::RoutingFile, Findings> file = config::loadRoutingFile(std::move(bytes));
@@ -36,43 +40,71 @@ std::shared_ptr<const std::string> textOf(const routing::Table& table) {
 
 }  // namespace
 
-Document::Document() { openEdited({"routing.json"}, std::string(kEmptyRoutingFile)); }
+Document::Document() { std::ignore = open({"routing.json", "", std::string(kEmptyRoutingFile)}); }
 
-tl::expected<void, Findings> Document::open(Source source) {
-  tl::expected<routing::Table, Findings> table = loadTable(std::move(source.bytes), {});
-  if (!table) {
-    return tl::unexpected(std::move(table.error()));
-  }
-  remember({});
-  const Text text = textOf(*table);
-  current_ = {std::make_shared<OpenFile>(OpenFile{std::move(source.name), std::move(source.path), *table, {}, text}),
-              text, text};
-  table_ = std::move(*table);
+void Document::start(std::string name, std::string path, TextEncoding encoding, const routing::Table& table) {
+  remember();
+  const Text text = textOf(table);
+  current_ = {std::make_shared<OpenFile>(OpenFile{std::move(name), std::move(path), encoding, table}), text, text};
+  current_.file->saved = text;
+  table_ = table;
   problems_.clear();
   changed();
-  return {};
 }
 
-void Document::openEdited(Source source, std::string text) {
-  if (!open(source)) {
-    source.bytes = kEmptyRoutingFile;
-    std::ignore = open(std::move(source));
+tl::expected<void, Findings> Document::open(Source source) {
+  return loadTable(std::move(source.bytes), {}).map([&](const routing::Table& table) {
+    start(std::move(source.name), std::move(source.path), table.file().document.encoding(), table);
+  });
+}
+
+void Document::openText(std::string name, std::string path, DecodedText content) {
+  const auto table = loadTable(content.text, {});
+  start(std::move(name), std::move(path), content.encoding,
+        table ? *table : *loadTable(std::string(kEmptyRoutingFile), {}));
+  if (!table) {
+    current_.file->hasLoaded = false;
+    current_.file->openedBroken = true;
+    current_.file->saved = current_.text = std::make_shared<const std::string>(std::move(content.text));
+    current_.loadable.reset();
+    problems_ = table.error();
+    changed();
   }
+}
+
+void Document::resume(std::string text, Imports imports, bool openedBroken) {
+  imports.resize(std::min(imports.size(), kComparedImports));
+  current_.imports = std::move(imports);
+  current_.file->openedBroken = current_.file->openedBroken || openedBroken;
   if (text != this->text()) {
     current_.text = std::make_shared<const std::string>(std::move(text));
     load();
   }
 }
 
-void Document::setText(std::string text, std::string_view gesture) {
-  if (text != this->text()) {
-    remember(gesture);
-    current_.text = std::make_shared<const std::string>(std::move(text));
+void Document::type(std::string text) {
+  if (text == this->text()) {
+    return;
+  }
+  if (!typingTime_ || now() - *typingTime_ >= kOneStepSeconds) {
+    remember();
+  }
+  typingTime_ = now();
+  current_.text = std::make_shared<const std::string>(std::move(text));
+  textChanged();
+  loadTime_ = now() + kTypingPauseBeforeLoad;
+  loadTyped(!large());
+}
+
+void Document::loadTyped(bool atOnce) {
+  if (loadTime_ && (atOnce || now() >= *loadTime_)) {
     load();
+  } else if (loadTime_) {
+    requestFrameIn(*loadTime_ - now());
   }
 }
 
-Result<void> Document::change(std::string bytes, std::string_view gesture) {
+Result<void> Document::change(std::string bytes) {
   if (!loads()) {
     return fail("the file's text does not load: correct it in the File view first");
   }
@@ -81,7 +113,7 @@ Result<void> Document::change(std::string bytes, std::string_view gesture) {
     return fail(table.error().front().message);
   }
   if (table->file().document.text() != text()) {
-    remember(gesture);
+    remember();
     current_.text = current_.loadable = textOf(*table);
     table_ = std::move(*table);
     changed();
@@ -89,7 +121,20 @@ Result<void> Document::change(std::string bytes, std::string_view gesture) {
   return {};
 }
 
-Result<void> Document::setState(segments::State state) {
+Result<void> Document::changeByImport(std::string bytes, std::string inputName) {
+  const Text before = current_.text;
+  return change(std::move(bytes)).map([&] {
+    if (current_.text == before) {
+      return;
+    }
+    if (current_.imports.size() == kComparedImports) {
+      current_.imports.erase(current_.imports.begin());
+    }
+    current_.imports.push_back({std::move(inputName), table_->sharedFile()});
+  });
+}
+
+Result<void> Document::setState(std::string name, segments::State state) {
   const routing::LiveSegments live = state.live();
   const Result<routing::Table> before = routing::Table::compile(opened().sharedFile(), live);
   const Result<routing::Table> after = routing::Table::compile(table_->sharedFile(), live);
@@ -98,20 +143,31 @@ Result<void> Document::setState(segments::State state) {
   }
   current_.file->opened = *before;
   current_.file->state = std::move(state);
+  current_.file->stateName = std::move(name);
+  current_.file->stateMissing = false;
   table_ = *after;
   changed();
   return {};
 }
 
-void Document::markSaved(std::string name, std::string path) {
-  current_.file->name = std::move(name);
-  current_.file->path = std::move(path);
-  current_.file->saved = current_.text;
-  unsaved_ = false;
-  gesture_.clear();
+void Document::missState(std::string name) {
+  current_.file->stateMissing = !name.empty();
+  current_.file->stateName = std::move(name);
+  requestFrames();
 }
 
-std::string Document::bytes() const { return encodeText(text(), opened().file().document.encoding()); }
+void Document::markSaved(const Version& version, std::string name, std::string path) {
+  version.file->name = std::move(name);
+  version.file->path = std::move(path);
+  version.file->saved = version.text;
+  typingTime_.reset();
+  textChanged();
+}
+
+void Document::markUnsaved() {
+  current_.file->saved = std::make_shared<const std::string>();
+  textChanged();
+}
 
 bool Document::unsavedInHistory() const {
   const auto holdsChanges = [&](const Version& version) {
@@ -135,15 +191,31 @@ const Findings& Document::findings() const {
 
 const Findings& Document::changes() const {
   return changes_.get(revision_, [&] {
-    return table().sharedFile() == opened().sharedFile() ? Findings() : diff::compare(opened(), table());
+    Findings all = table().sharedFile() == opened().sharedFile() ? Findings() : diff::compare(opened(), table());
+    std::set<std::string> said;
+    for (const Finding& change : all) {
+      said.insert(change.message);
+    }
+    for (const AfterImport& version : current_.imports) {
+      if (version.file == table().sharedFile()) {
+        continue;
+      }
+      const Result<routing::Table> before = routing::Table::compile(version.file, state().live());
+      for (Finding& change : before ? diff::compare(*before, table()) : Findings()) {
+        if (change.severity != Severity::Safe && said.insert(change.message).second) {
+          change.message = "Since " + version.inputName + " was imported: " + change.message;
+          all.push_back(std::move(change));
+        }
+      }
+    }
+    std::ranges::stable_sort(all, std::greater(), &Finding::severity);
+    return all;
   });
 }
 
-void Document::remember(std::string_view gesture) {
-  const bool continues = !gesture.empty() && gesture == gesture_ && now() - gestureTime_ < kGestureSeconds;
-  gesture_ = gesture;
-  gestureTime_ = now();
-  if (continues || !current_.file) {
+void Document::remember() {
+  typingTime_.reset();
+  if (!current_.file) {
     return;
   }
   redo_.clear();
@@ -164,9 +236,9 @@ void Document::travel(std::deque<Version>& from, std::deque<Version>& to) {
   }
   to.push_back(std::exchange(current_, from.back()));
   from.pop_back();
-  gesture_.clear();
+  typingTime_.reset();
   if (current_.loadable != current_.text) {
-    table_ = loadTable(*current_.loadable, state().live()).value_or(opened());
+    table_ = current_.loadable ? loadTable(*current_.loadable, state().live()).value_or(opened()) : opened();
   }
   load();
 }
@@ -177,6 +249,9 @@ void Document::load() {
   if (table) {
     table_ = std::move(*table);
     current_.loadable = current_.text;
+    if (!std::exchange(current_.file->hasLoaded, true)) {
+      current_.file->opened = *table_;
+    }
   } else {
     problems_ = std::move(table.error());
   }
@@ -185,6 +260,11 @@ void Document::load() {
 
 void Document::changed() {
   ++revision_;
+  loadTime_.reset();
+  textChanged();
+}
+
+void Document::textChanged() {
   current_.file->latest = current_.text;
   unsaved_ = text() != *current_.file->saved;
   requestFrames();

@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <keyroute/autoscale/segments/state_file.hpp>
 #include <keyroute/routing/table.hpp>
@@ -22,20 +24,62 @@ class Document {
     std::string path;  ///< Empty unless it can be saved there.
     std::string bytes;
   };
+  /// An import tells what is deployed, so later edits are compared with this version too.
+  struct AfterImport {
+    std::string inputName;
+    std::shared_ptr<const config::RoutingFile> file;
+  };
+  using Imports = std::vector<AfterImport>;
+
+ private:
+  using Text = std::shared_ptr<const std::string>;
+  /// What all versions of one file share.
+  struct OpenFile {
+    std::string name;
+    std::string path;
+    TextEncoding encoding = TextEncoding::Utf8;
+    /// The first version that loaded. Until one has, an empty file.
+    routing::Table opened;
+    bool hasLoaded = true;
+    bool openedBroken = false;
+    segments::State state;
+    std::string stateName;
+    bool stateMissing = false;
+    Text saved;
+    Text latest;
+  };
+
+ public:
+  /// One step of the history.
+  struct Version {
+    std::shared_ptr<OpenFile> file;
+    Text text;
+    Text loadable;  ///< Null if no text of this file had loaded by then.
+    Imports imports;
+  };
 
   Document();
 
   /// Leaves the document as it was unless the file loads.
   tl::expected<void, Findings> open(Source source);
-  /// Opens `source` if it loads, or else an empty file of its name, and puts `text` over it as an unsaved change.
-  void openEdited(Source source, std::string text);
-  /// Takes any text. Changes in quick succession with one `gesture` are one step to undo.
-  void setText(std::string text, std::string_view gesture = {});
-  /// Takes only a file that loads, and only while the present text does.
-  Result<void> change(std::string bytes, std::string_view gesture = {});
+  /// Opens any text. One that does not load is compared with its first version that does.
+  void openText(std::string name, std::string path, DecodedText content);
+  /// Puts back what a link or a session holds of the file that was just opened. It is no step to undo.
+  void resume(std::string text, Imports imports, bool openedBroken);
+  /// Takes any text. Keystrokes in quick succession are one step to undo.
+  void type(std::string text);
+  /// A large file is loaded only when typing pauses. Call this in every frame, and with `atOnce` before using `table`.
+  void loadTyped(bool atOnce);
+  /// One step to undo. Takes only a file that loads, and only while the present text does.
+  Result<void> change(std::string bytes);
+  Result<void> changeByImport(std::string bytes, std::string inputName);
   /// The live segments of a state file, for the file that is open.
-  Result<void> setState(segments::State state);
-  void markSaved(std::string name, std::string path);
+  Result<void> setState(std::string name, segments::State state);
+  /// Notes that the file's live segments are in a state file that is not open. An empty name takes that back.
+  void missState(std::string name);
+  [[nodiscard]] const Version& version() const { return current_; }
+  void markSaved(const Version& version, std::string name, std::string path);
+  void markUnsaved();
   void forgetHistory() { undo_.clear(); }
 
   [[nodiscard]] bool canUndo() const { return !undo_.empty(); }
@@ -46,8 +90,9 @@ class Document {
   [[nodiscard]] const std::string& name() const { return current_.file->name; }
   [[nodiscard]] const std::string& path() const { return current_.file->path; }
   [[nodiscard]] const std::string& text() const { return *current_.text; }
+  [[nodiscard]] TextEncoding encoding() const { return current_.file->encoding; }
   /// In the encoding that it came in.
-  [[nodiscard]] std::string bytes() const;
+  [[nodiscard]] std::string bytes() const { return encodeText(text(), encoding()); }
   [[nodiscard]] bool unsaved() const { return unsaved_; }
   /// True if undoing or redoing would reach unsaved changes to another file.
   [[nodiscard]] bool unsavedInHistory() const;
@@ -55,39 +100,32 @@ class Document {
   [[nodiscard]] bool isExample() const;
   /// Too large to load again at every keystroke.
   [[nodiscard]] bool large() const;
-  /// Rises with every change.
+  /// Rises whenever the table or the findings may have changed.
   [[nodiscard]] std::uint64_t revision() const { return revision_; }
 
   [[nodiscard]] bool loads() const { return problems_.empty(); }
+  /// Until then `table` and `opened` are an empty file, of which nothing should be said.
+  [[nodiscard]] bool hasLoaded() const { return current_.file->hasLoaded; }
+  [[nodiscard]] bool openedBroken() const { return current_.file->openedBroken; }
   [[nodiscard]] const routing::Table& table() const { return *table_; }
   [[nodiscard]] const config::RoutingFile& file() const { return table_->file(); }
   [[nodiscard]] const routing::Table& opened() const { return current_.file->opened; }
   [[nodiscard]] const segments::State& state() const { return current_.file->state; }
+  /// Empty without a state file.
+  [[nodiscard]] const std::string& stateName() const { return current_.file->stateName; }
+  [[nodiscard]] bool stateMissing() const { return current_.file->stateMissing; }
   /// What `keyroute check` says of the text.
   [[nodiscard]] const Findings& findings() const;
-  /// What `keyroute diff` says of the last version that loaded, against the one that was opened.
+  /// What `keyroute diff` says of the last version that loaded, against the one that was opened, and what more it
+  /// warns of against those that imports made.
   [[nodiscard]] const Findings& changes() const;
 
  private:
-  using Text = std::shared_ptr<const std::string>;
-  /// What all versions of one file share.
-  struct OpenFile {
-    std::string name;
-    std::string path;
-    routing::Table opened;
-    segments::State state;
-    Text saved;
-    Text latest;
-  };
-  struct Version {
-    std::shared_ptr<OpenFile> file;
-    Text text;
-    Text loadable;
-  };
-
-  void remember(std::string_view gesture);
+  void start(std::string name, std::string path, TextEncoding encoding, const routing::Table& table);
+  void remember();
   void travel(std::deque<Version>& from, std::deque<Version>& to);
   void load();
+  void textChanged();
   void changed();
 
   Version current_;
@@ -97,8 +135,9 @@ class Document {
   Findings problems_;
   bool unsaved_ = false;
   std::uint64_t revision_ = 0;
-  std::string gesture_;
-  double gestureTime_ = 0;
+  /// Of the last keystroke, while the last step is made of keystrokes.
+  std::optional<double> typingTime_;
+  std::optional<double> loadTime_;
   mutable Memo<std::uint64_t, Findings> findings_;
   mutable Memo<std::uint64_t, Findings> changes_;
 };

@@ -1,6 +1,7 @@
 // How the app lays out its window. What its commands do is in app.cpp.
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include <fmt/format.h>
@@ -13,6 +14,7 @@
 #include "gui/widgets/marks.hpp"
 #include "gui/widgets/pace.hpp"
 #include "gui/widgets/probe.hpp"
+#include "gui/widgets/value_field.hpp"
 
 namespace keyroute::gui {
 namespace {
@@ -38,6 +40,11 @@ ImRect withinMargins(ImRect rect) {
   return rect;
 }
 
+std::string_view toneName(Tone tone) {
+  constexpr std::array<std::string_view, 4> kNames{"neutral", "good", "caution", "fault"};
+  return kNames[static_cast<std::size_t>(tone)];
+}
+
 void beginRootWindow() {
   ImGui::SetNextWindowPos({0, 0});
   ImGui::SetNextWindowSize(ImGui::GetIO().DisplaySize + ImVec2(1, 1));
@@ -53,7 +60,15 @@ void beginRootWindow() {
 
 void App::draw() {
   beginRootWindow();
+  // A file that came in since the last frame is not the one that a field was being filled for.
+  if (std::exchange(drawnRevision_, workspace_.document.revision()) != workspace_.document.revision()) {
+    abandonTyping();
+  }
   handleShortcuts();
+  if (!commands_.empty()) {
+    finishTyping();
+  }
+  workspace_.notices.expire();
   ImRect rest({0, 0}, ImFloor(ImGui::GetIO().DisplaySize));
   rest.Min.x = drawSidebar(workspace_, platform_, rest);
   drawToolbar(withinMargins(cutStrip(rest, kToolbarHeight)));
@@ -62,18 +77,20 @@ void App::draw() {
   const ImRect statusArea = cutStrip(rest, -statusHeight(workspace_, intake_, withinMargins(rest).GetWidth()));
 
   // The finding is painted after the view, so that it never lags a frame behind a control.
+  workspace_.document.loadTyped(workspace_.view != "file" || workspace_.pendingImport);
   Summary summary = drawView(rest);
   summary.finding = sentence(std::move(summary.finding));
   drawFinding(summary, findingArea);
   drawStatus(workspace_, intake_, statusArea, withinMargins(statusArea));
   drawCommand(workspace_, summary.command, commandArea, withinMargins(commandArea));
 
-  if (std::exchange(workspace_.wantsFiles, false)) {
-    platform_.pickFiles();
-  }
+  endFrame();
   drawQuitDialog();
   platform_.drawDialogs();
   ImGui::End();
+  if (takeCjkFontRequest()) {
+    platform_.fetchCjkFont(*this);
+  }
 
   const Platform::Announcement announcement{allViews()[viewIndex()].title, summary.finding, summary.command,
                                             noticeAsText(workspace_)};
@@ -83,10 +100,26 @@ void App::draw() {
     platform_.announce(announcement);
   }
   probe::fact("view", allViews()[viewIndex()].id);
+  probe::fact("tone", toneName(summary.tone));
+  probe::fact("missingGlyphs", missingGlyphs());
   probe::fact("finding", summary.finding);
   probe::fact("command", summary.command);
   probe::fact("notice", announcement.notice);
   probe::fact("file", workspace_.document.name());
+}
+
+bool App::drawDocumentCaveats() {
+  Document& document = workspace_.document;
+  if (!document.loads()) {
+    const Card card;
+    remark(Tone::Caution, document.hasLoaded()
+                              ? "The file's text does not load, so this shows the last version that did."
+                              : "The file's text does not load.");
+    if (button("Show the problem")) {
+      workspace_.showInFile(document.findings().front().place);
+    }
+  }
+  return document.hasLoaded();
 }
 
 Summary App::drawView(const ImRect& rect) {
@@ -98,14 +131,14 @@ Summary App::drawView(const ImRect& rect) {
                     ImGuiWindowFlags_NavFlattened);
   {
     const Region region({page.Min.x, ImGui::GetCursorScreenPos().y}, page.Max.x);
-    if (allViews()[index].showsTable && !workspace_.document.loads()) {
-      const Card card;
-      remark(Tone::Caution, "The file's text does not load, so this shows the last version that did.");
-      if (button("Show the problem")) {
-        workspace_.showInFile(workspace_.document.findings().front().place);
-      }
+    const std::optional<Summary> importing = importForm_.draw(workspace_);
+    if (!allViews()[index].showsTable || drawDocumentCaveats()) {
+      summary = views_[index]->draw(workspace_);
+    } else {
+      summary = {Tone::Fault, "There is nothing to show until the file loads",
+                 "keyroute check " + workspace_.fileArgument()};
     }
-    summary = views_[index]->draw(workspace_);
+    summary = importing.value_or(summary);
     ImGui::Dummy({0, 0});
   }
   if (ImGui::GetScrollY() > 0) {
@@ -137,11 +170,11 @@ void App::drawToolbar(const ImRect& rect) {
   workspace_.wantsFiles = button("Open", Icon::Folder) || workspace_.wantsFiles;
   ImGui::SameLine();
   if (button("Save", Icon::Save)) {
-    save(false);
+    afterTyping([this] { save(false); });
   }
   ImGui::SameLine();
   if (button("Share", Icon::Link, Emphasis::Primary)) {
-    share();
+    afterTyping([this] { copyLink(); });
   }
 }
 
@@ -152,7 +185,8 @@ void App::drawExamplesMenu() {
   const auto offer = [&](std::span<const Asset> examples, std::string_view kind, Icon icon) {
     for (const Asset& example : examples) {
       if (listRow({example.name, kind, icon})) {
-        intake_.take({std::string(example.name)}, example.bytes);
+        intake_.take({.name = std::string(example.name), .isExample = true},
+                     std::make_shared<const std::string>(example.bytes));
         ImGui::CloseCurrentPopup();
       }
     }

@@ -5,141 +5,18 @@
 
 #include <fmt/format.h>
 
-#include <keyroute/autoscale/segments/state_file.hpp>
-#include <keyroute/autoscale/snapshot_json.hpp>
+#include <keyroute/base/escape.hpp>
 #include <keyroute/base/limits.hpp>
 #include <keyroute/base/numbers.hpp>
-#include <keyroute/changes/importer/importer.hpp>
 
 #include "gui/app/dataset.hpp"
-#include "gui/widgets/marks.hpp"
+#include "gui/app/opening.hpp"
 #include "gui/widgets/pace.hpp"
 
 namespace keyroute::gui {
 namespace {
 
-using intake::Kind;
-
 constexpr double kProgressSeconds = 0.2;
-
-Notice refusal(std::string_view name, std::string_view reason) {
-  return {Tone::Fault, fmt::format("Could not open {}: {}", name, reason)};
-}
-
-std::vector<std::string> describeAll(const Findings& findings, std::string_view name) {
-  std::vector<std::string> lines;
-  for (const Finding& finding : findings) {
-    lines.push_back(describe(finding, name));
-  }
-  return lines;
-}
-
-Notice refusal(std::string_view name, const Findings& problems) {
-  Notice notice = refusal(name, "it has " + counted(problems.size(), "problem") + ". The open file is unchanged");
-  notice.details = describeAll(problems, name);
-  return notice;
-}
-
-void openRoutingFile(Workspace& workspace, const Document::Source& source) {
-  const bool replacesChanges = workspace.document.unsaved();
-  const std::string previous = workspace.document.name();
-  if (const auto opened = workspace.document.open(source); !opened) {
-    Notice notice = refusal(source.name, opened.error());
-    if (Result<DecodedText> decoded = decodeText(source.bytes)) {
-      notice.actionName = "Open it to repair";
-      notice.action = [&workspace, name = source.name, path = source.path, text = std::move(decoded->text)] {
-        workspace.document.openEdited({name, path}, text);
-        workspace.view = "file";
-      };
-    }
-    workspace.notify(std::move(notice));
-    return;
-  }
-  if (workspace.view == "key" || workspace.view == "distribution") {
-    workspace.view = "file";
-  }
-  if (replacesChanges) {
-    workspace.notify(
-        {Tone::Caution, fmt::format("Opened {}. Undo goes back to your unsaved changes to {}", source.name, previous)});
-  }
-}
-
-void openStateFile(Workspace& workspace, Document::Source source) {
-  const auto state = segments::loadState(std::move(source.bytes));
-  if (!state) {
-    workspace.notify(refusal(source.name, state.error()));
-  } else if (const Result<void> used = workspace.document.setState(*state); !used) {
-    workspace.notify(refusal(source.name, used.error().message));
-  } else {
-    workspace.notify({Tone::Good, fmt::format("Using the live segments of {} from {}",
-                                              counted(state->topics.size(), "topic"), source.name)});
-  }
-}
-
-void decideSnapshot(Workspace& workspace, Document::Source source) {
-  const json::Document document = json::Document::parse(std::move(source.bytes)).value_or(json::Document());
-  const auto situation = autoscale::readSituation(document.root());
-  if (!situation) {
-    workspace.notify(refusal(source.name, situation.error()));
-    return;
-  }
-  const autoscale::Decision decision = autoscale::evaluate(situation->policy, situation->snapshot);
-  const std::string note = autoscale::rulesNote(*situation);
-  workspace.notify({Tone::Neutral,
-                    "The decision on " + source.name,
-                    {sentence(autoscale::explain(decision) + (note.empty() ? "" : ". " + note))}});
-  workspace.view = "autoscale";
-}
-
-void openMetrics(Workspace& workspace, Document::Source source) {
-  Result<traffic::Export> data = traffic::readExport(std::move(source.bytes));
-  if (!data) {
-    workspace.notify(refusal(source.name, data.error().message));
-    return;
-  }
-  workspace.metrics = std::make_shared<const MetricsFile>(
-      MetricsFile{source.path.empty() ? source.name : source.path, std::move(*data)});
-  workspace.view = "autoscale";
-}
-
-std::string viewForImport(std::optional<importer::Format> format) {
-  using enum importer::Format;
-  if (format == Logback) {
-    return "route";
-  }
-  return format == BrokerConf || format == PulsarJson ? "policy" : "file";
-}
-
-/// Adds to the open file, so that several imports combine and each can be undone.
-void importInto(Workspace& workspace, Document::Source source) {
-  Document& document = workspace.document;
-  const bool startsAfresh = document.isExample() && !document.unsaved();
-  std::vector<importer::Input> inputs;
-  if (!startsAfresh) {
-    inputs.push_back({document.name(), document.text()});
-  }
-  const bool aboutOneTopic = importer::detectFormat(source.name, source.bytes) == importer::Format::PulsarJson;
-  inputs.push_back({source.name, std::move(source.bytes), "", aboutOneTopic ? workspace.topic : ""});
-  const importer::Imported imported = importer::importFiles(std::move(inputs), {.prefer = importer::Prefer::Last});
-
-  Notice notice = refusal(source.name, "the import failed, and the open file is unchanged");
-  if (imported.routingFile) {
-    if (startsAfresh) {
-      document.openEdited({"routing.json"}, *imported.routingFile);
-    } else {
-      document.setText(*imported.routingFile);
-    }
-    workspace.view = viewForImport(imported.inputs.back().format);
-    notice = {Tone::Good, fmt::format("Imported {} into {}", source.name, document.name())};
-  }
-  for (const importer::InputReport& input : imported.inputs) {
-    for (std::string& line : describeAll(input.findings, input.name)) {
-      notice.details.push_back(std::move(line));
-      notice.tone = std::max(notice.tone, Tone::Caution);
-    }
-  }
-  workspace.notify(std::move(notice));
-}
 
 }  // namespace
 
@@ -152,10 +29,14 @@ bool Intake::feed(std::string_view chunk) {
   if (!file_ || ended_) {
     return false;
   }
+  if (dump_ && dump_->awaited() && workspace_.dumpSource.wantsReopening) {
+    reset();  // The user has since chosen another way to read it.
+    return false;
+  }
   bytesRead_ += chunk.size();
   requestFrameIn(kProgressSeconds);
   if (dump_) {
-    dump_->feed(chunk).or_else([&](const Error& error) { refuse(error.message); });
+    dump_->feed(chunk).or_else([&](const Error& error) { refuseDump(error.message); });
     return busy();
   }
   held_ += chunk;
@@ -173,25 +54,14 @@ void Intake::end() {
   if (file_ && !kind_) {
     decide();
   }
-  if (!file_ || std::exchange(ended_, true)) {
+  if (!file_ || !kind_ || std::exchange(ended_, true)) {
     return;
   }
   if (dump_) {
-    dump_->finish().or_else([&](const Error& error) { refuse(error.message); });
+    dump_->finish().or_else([&](const Error& error) { refuseDump(error.message); });
     return;
   }
-  Document::Source source{file_->name, file_->path, std::move(held_)};
-  if (kind_ == Kind::Routing) {
-    openRoutingFile(workspace_, source);
-  } else if (kind_ == Kind::State) {
-    openStateFile(workspace_, std::move(source));
-  } else if (kind_ == Kind::Snapshot) {
-    decideSnapshot(workspace_, std::move(source));
-  } else if (kind_ == Kind::Metrics) {
-    openMetrics(workspace_, std::move(source));
-  } else {
-    importInto(workspace_, std::move(source));
-  }
+  openWhole(workspace_, *kind_, {file_->name, file_->path, std::move(held_)});
   reset();
 }
 
@@ -209,22 +79,72 @@ void Intake::cancel() {
   reset();
 }
 
-void Intake::take(File file, std::string_view bytes) {
+void Intake::refuseDump(std::string_view reason) {
+  if (!file_) {
+    return;
+  }
+  Notice notice = refusal(file_->name, reason);
+  if (file_->reopen && !isAwaitedDump()) {
+    notice.actions = {{"Choose how to read it", [&workspace = workspace_, file = *file_] {
+                         workspace.dumpSource = {.name = file.name, .reopen = file.reopen};
+                         workspace.dump.reset();
+                         workspace.view = "distribution";
+                       }}};
+  } else if (isAwaitedDump()) {
+    workspace_.dumpSource.reopen = file_->reopen;
+  }
+  workspace_.notify(std::move(notice));
+  reset();
+}
+
+void Intake::take(File file, const std::shared_ptr<const std::string>& bytes) {
+  if (busy()) {
+    workspace_.notify(refusal(file.name, file_->name + " is still being read"));
+    return;
+  }
+  file.reopen = [this, file, bytes] { take(file, bytes); };
   begin(std::move(file));
-  feed(bytes);
+  feed(*bytes);
   end();
 }
 
 bool Intake::work() {
+  if (DumpSource& source = workspace_.dumpSource; !busy() && std::exchange(source.wantsReopening, false)) {
+    std::function(source.reopen)();
+    return true;
+  }
   if (!dump_ || !dump_->work()) {
     return false;
   }
   if (dump_->ready()) {
-    workspace_.dump = dump_;
-    workspace_.view = "distribution";
-    reset();
+    showDump();
   }
   return true;
+}
+
+void Intake::showDump() {
+  DumpSource& source = workspace_.dumpSource;
+  if (!file_ || (dump_->awaited() && source.wantsReopening)) {
+    reset();
+    return;
+  }
+  const analysis::Report& report = dump_->analysis().report();
+  std::vector<std::string> topics(report.topic.empty() || report.total.records == 0 ? 0 : 1, report.topic);
+  for (const analysis::TopicCount& topic : report.otherTopics) {
+    topics.push_back(topic.name);
+  }
+  if (!reading_.topic.empty() && (report.total.records == 0 || report.input.topic.empty())) {
+    source.topics = std::move(topics);
+    refuseDump("it has no records of the topic " + inQuotes(reading_.topic));
+    return;
+  }
+  source = {file_->name, reading_, std::move(topics), file_->reopen, false, file_->isExample};
+  workspace_.dump = dump_;
+  if (!dump_->awaited() || workspace_.view != "autoscale") {
+    workspace_.view = "distribution";
+  }
+  workspace_.notices.dropEarlier();
+  reset();
 }
 
 Intake::Progress Intake::progress() const {
@@ -242,18 +162,37 @@ Intake::Progress Intake::progress() const {
   return progress;
 }
 
+bool Intake::isAwaitedDump() const { return file_ && !workspace_.dump && workspace_.dumpSource.name == file_->name; }
+
 void Intake::decide() {
-  const std::string& name = file_->name;
-  const Result<Kind> kind = intake::kindOf(name, held_);
+  const bool formatGiven = isAwaitedDump() && !workspace_.dumpSource.reading.format.empty();
+  const Result<intake::Kind> kind = formatGiven ? intake::Kind::Dump : intake::kindOf(file_->name, held_);
   if (!kind) {
-    refuse(kind.error().message);
+    if (held_.empty()) {
+      refuse(kind.error().message);
+    } else {
+      refuseDump(kind.error().message);
+    }
     return;
   }
   kind_ = *kind;
-  if (kind_ == Kind::Dump) {
-    dump_ = std::make_shared<Dataset>(file_->path.empty() ? name : file_->path);
-    dump_->feed(std::exchange(held_, {})).or_else([&](const Error& error) { refuse(error.message); });
+  if (kind_ == intake::Kind::Dump) {
+    beginDump();
   }
+}
+
+void Intake::beginDump() {
+  reading_ = isAwaitedDump() ? workspace_.dumpSource.reading : DumpReading();
+  reading_.readOptions()
+      .and_then([&](dump::ReadOptions options) {
+        dump_ = std::make_shared<Dataset>(file_->path.empty() ? file_->name : file_->path, std::move(options),
+                                          reading_.topic);
+        if (isAwaitedDump()) {
+          dump_->markAwaited();
+        }
+        return dump_->feed(std::exchange(held_, {}));
+      })
+      .or_else([&](const Error& error) { refuseDump(error.message); });
 }
 
 void Intake::reset() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -20,6 +21,9 @@ class Intake {
     std::string name;
     std::string path;
     std::optional<std::uint64_t> size;
+    /// Has it come through `begin` once more. Unset for what can be read only once.
+    std::function<void()> reopen;
+    bool isExample = false;
   };
   struct Progress {
     std::string text;
@@ -36,7 +40,7 @@ class Intake {
   void refuse(std::string_view reason);
   void cancel();
   /// All of the above at once, for a text that is at hand.
-  void take(File file, std::string_view bytes);
+  void take(File file, const std::shared_ptr<const std::string>& bytes);
 
   /// Goes on with a dump's analysis. False when there is nothing to do.
   bool work();
@@ -46,6 +50,10 @@ class Intake {
 
  private:
   void decide();
+  void beginDump();
+  void showDump();
+  void refuseDump(std::string_view reason);
+  [[nodiscard]] bool isAwaitedDump() const;
   void reset();
 
   Workspace& workspace_;
@@ -55,6 +63,7 @@ class Intake {
   bool ended_ = false;
   std::string held_;
   std::shared_ptr<Dataset> dump_;
+  DumpReading reading_;
 };
 
 }  // namespace keyroute::gui

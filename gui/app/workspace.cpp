@@ -2,15 +2,14 @@
 
 #include <keyroute/base/escape.hpp>
 
-#include "gui/widgets/marks.hpp"
 #include "gui/widgets/pace.hpp"
 
 namespace keyroute::gui {
 
-void Workspace::notify(Notice next) {
-  next.text = sentence(std::move(next.text));
-  next.shownAt = now();
-  notice = std::move(next);
+void Workspace::readDumpAs(DumpReading reading) {
+  dumpSource.reading = std::move(reading);
+  dumpSource.wantsReopening = static_cast<bool>(dumpSource.reopen);
+  dump.reset();
   requestFrames();
 }
 

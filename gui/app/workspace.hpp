@@ -1,33 +1,42 @@
 #pragma once
 
-#include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include <keyroute/autoscale/traffic/series.hpp>
+#include <keyroute/changes/importer/properties.hpp>
 
 #include "gui/app/document.hpp"
-#include "gui/widgets/theme.hpp"
+#include "gui/app/dump_source.hpp"
+#include "gui/app/notices.hpp"
 
 namespace keyroute::gui {
 
 class Dataset;
 
-/// What came of something that the user did. Bad news stays until it is dismissed.
-struct Notice {
-  Tone tone = Tone::Neutral;
-  std::string text;
-  std::vector<std::string> details;
-  std::string actionName;
-  std::function<void()> action;
-  double shownAt = 0;
-};
+/// What a text is called that came from the clipboard.
+inline constexpr std::string_view kPastedName = "pasted.txt";
 
 struct MetricsFile {
   std::string name;
   traffic::Export data;
+  /// It is the file that was waited for, so the settings for it still hold.
+  bool awaited = false;
+};
+
+/// A text to be saved as a file.
+struct Download {
+  std::string name;
+  std::string bytes;
+};
+
+/// A Logback file that waits for its profile and variables.
+struct PendingImport {
+  std::string name;
+  std::string bytes;
 };
 
 /// All that the views share.
@@ -35,19 +44,28 @@ struct Workspace {
   Document document;
   /// The id of the view in front.
   std::string view = "key";
-  /// The dump that was opened last, once it has been analysed.
+  DumpSource dumpSource;
+  /// Its analysis, or null while that is not there.
   std::shared_ptr<Dataset> dump;
   /// Keys that a view is having made up.
   std::shared_ptr<Dataset> generated;
+  /// Like `dumpSource`, the name outlasts the data.
+  std::string metricsName;
   std::shared_ptr<const MetricsFile> metrics;
+  std::shared_ptr<const PendingImport> pendingImport;
+  /// Variables for an import, by the properties file that gave them.
+  std::map<std::string, importer::Properties> propertyFiles;
   /// The full name of the topic that was chosen last in any view.
   std::string topic;
   /// Where the File view should put its cursor next.
   std::optional<Place> jump;
-  std::optional<Notice> notice;
+  Notices notices;
   bool wantsFiles = false;
+  std::optional<Download> wantsSaved;
 
-  void notify(Notice next);
+  void notify(Notice next) { notices.add(std::move(next)); }
+  /// Drops the dump's analysis, and has its file read again in this way.
+  void readDumpAs(DumpReading reading);
   void showInFile(Place place);
   /// The document as a word of a command line.
   [[nodiscard]] std::string fileArgument() const;

@@ -8,6 +8,8 @@
 
 namespace keyroute::gui {
 
+class App;
+
 /// All that the app asks of the desktop or the browser. Files travel the other way, through `Intake`.
 class Platform {
  public:
@@ -45,6 +47,10 @@ class Platform {
   virtual void rememberTheme(bool dark) = 0;
   virtual void announce(const Announcement& announcement) = 0;
   virtual void publishProbe(std::string_view report) = 0;
+  /// Hands `kCjkFontFile` to `App::takeCjkFont`, now or later.
+  virtual void fetchCjkFont(App& app) = 0;
+  /// Removes a session that `App::offerSession` was given from where it is kept.
+  virtual void forgetSession(std::string_view /*session*/) {}
   /// Called inside every frame.
   virtual void drawDialogs() {}
 };

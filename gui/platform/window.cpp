@@ -137,13 +137,16 @@ void Window::handle(const SDL_Event& event) {
 
 bool Window::inputIsQueued() const { return !input_.empty() || !ImGui::GetCurrentContext()->InputEventsQueue.empty(); }
 
-void Window::passInput() {
+void Window::passInput(App& app) {
   ImGuiIO& io = ImGui::GetIO();
   // A frame takes one keystroke at most. ImGui would let the release of Control overtake a quick Control+V.
   for (bool stop = !ImGui::GetCurrentContext()->InputEventsQueue.empty(); !stop && !input_.empty();
        input_.pop_front()) {
     const SDL_Event& event = input_.front();
     stop = isKeystroke(event);
+    if (stop || event.type == SDL_MOUSEBUTTONDOWN) {
+      app.beginRound();
+    }
     if (stop || event.type == SDL_TEXTINPUT || event.type == SDL_MOUSEBUTTONUP || event.type == SDL_MOUSEWHEEL) {
       ++strokes_;
     }
@@ -207,7 +210,7 @@ void Window::layOut(App& app) {
     ImGui_ImplOpenGL3_CreateFontsTexture();
     presented_.reset();
   }
-  passInput();
+  passInput(app);
   ImGui::NewFrame();
   app.draw();
   ImGui::Render();

@@ -40,7 +40,7 @@ class Window {
   }
 
  private:
-  void passInput();
+  void passInput(App& app);
   [[nodiscard]] bool inputIsQueued() const;
   void measure();
   void layOut(App& app);

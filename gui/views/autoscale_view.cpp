@@ -4,12 +4,15 @@
 #include <fmt/format.h>
 
 #include <keyroute/autoscale/policyedit/edit.hpp>
+#include <keyroute/autoscale/standing.hpp>
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/limits.hpp>
-#include <keyroute/base/time.hpp>
+#include <keyroute/routing/policy/typed.hpp>
 
 #include "gui/app/dataset.hpp"
+#include "gui/views/decision_list.hpp"
 #include "gui/views/load_source.hpp"
+#include "gui/views/missing_input.hpp"
 #include "gui/views/timeline.hpp"
 #include "gui/views/view.hpp"
 #include "gui/widgets/marks.hpp"
@@ -38,12 +41,18 @@ struct Runs {
   std::string load;
   std::vector<std::string> notes;
   simulate::Simulation first;
+  RunClock clock;
+  /// Why each policy does nothing, or empty.
+  std::string firstIsOff;
+  std::string secondIsOff;
+  /// Unset for a policy that is not valid too, whose idleness would pass for a saving.
   std::optional<simulate::Simulation> second;
+  bool secondIsInvalid = false;
 };
 
 std::vector<policyedit::Assignment> assignmentsOf(const policy::Override& changes) {
   std::vector<policyedit::Assignment> assignments;
-  for (const policy::Override::Setting& setting : changes.settings()) {
+  for (const policy::Override::Setting& setting : changes.allSettings()) {
     assignments.push_back({setting.field, setting.value});
   }
   return assignments;
@@ -67,23 +76,32 @@ Result<Runs> simulateRuns(const Workspace& workspace, const config::Topic& topic
   if (!first || first->samples.empty()) {
     return fail(first ? "the load is too short to simulate" : first.error().message);
   }
-  Runs runs{workload->description, workload->notes, std::move(*first)};
+  Runs runs{workload->description, workload->notes, std::move(*first), RunClock(*workload),
+            autoscale::whyNotScaled(topic.displayName(), scenario->policy, true)};
   if (inputs.rival.empty()) {
     return runs;
   }
   policy::Override changed = topic.settings.autoScale;
-  for (const policy::Override::Setting& setting : inputs.rival.settings()) {
+  for (const policy::Override::Setting& setting : inputs.rival.allSettings()) {
     changed.set(setting.field, setting.value);
   }
   scenario->policy = policy::resolve(file.defaults.autoScale, file.namespaceOf(topic).settings.autoScale, changed);
+  runs.secondIsOff = autoscale::whyNotScaled("the second policy", scenario->policy, true);
+  if (!scenario->policy.valid()) {
+    runs.secondIsInvalid = true;
+    runs.secondIsOff = "The second policy is invalid, so it is not compared: " +
+                       scenario->policy.explain(scenario->policy.violations.front());
+    return runs;
+  }
   return simulate::run(*scenario, *workload).map([&](simulate::Simulation second) {
     runs.second = std::move(second);
     return std::move(runs);
   });
 }
 
-void drawTotals(const Runs& runs) {
+void drawTotals(const Runs& runs, const Document& document, std::string_view topic) {
   const Card card("The run", sentence(runs.load));
+  showSegmentSource(document, topic);
   Table table({{"", 3},
                {runs.second ? "This policy" : "", 2, Align::Right},
                {runs.second ? "Second" : "", runs.second ? 2 : 0.01F, Align::Right}});
@@ -107,8 +125,13 @@ void drawTraps(const Runs& runs) {
   for (const simulate::Trap& trap : runs.first.traps) {
     remark(Tone::Caution, sentence(trap.message), sentence(trap.fix));
   }
-  if (runs.first.traps.empty()) {
+  if (runs.first.traps.empty() && !runs.firstIsOff.empty()) {
+    remark(Tone::Caution, sentence(runs.firstIsOff));
+  } else if (runs.first.traps.empty()) {
     remark(Tone::Good, "This policy falls into none of the known traps under this load.");
+  }
+  if (!runs.secondIsOff.empty()) {
+    remark(runs.secondIsInvalid ? Tone::Fault : Tone::Caution, sentence(runs.secondIsOff));
   }
   if (runs.second) {
     for (const simulate::Trap& trap : runs.second->traps) {
@@ -123,6 +146,16 @@ void drawTraps(const Runs& runs) {
   }
 }
 
+Summary summariseRuns(const Runs& runs, std::string command) {
+  if (runs.secondIsInvalid) {
+    return {Tone::Fault, runs.secondIsOff, std::move(command)};
+  }
+  const bool sound = runs.first.traps.empty() && runs.first.rulesNote.empty() && runs.firstIsOff.empty() &&
+                     runs.secondIsOff.empty() && (!runs.second || runs.second->traps.empty());
+  return {sound ? Tone::Good : Tone::Caution,
+          runs.second ? simulate::compare(runs.first, *runs.second) : runs.first.finding, std::move(command)};
+}
+
 class AutoscaleView final : public View {
  public:
   Summary draw(Workspace& workspace) override {
@@ -135,7 +168,7 @@ class AutoscaleView final : public View {
     }
     const config::Topic* topic = table.file().findTopic(workspace.topic);
     topic = topic != nullptr && topic->segments ? topic : topics.front();
-    if (workspace.metrics != inputs_.metrics) {
+    if (workspace.metrics != inputs_.metrics && workspace.metrics && !workspace.metrics->awaited) {
       inputs_.load = {"metrics"};
     }
     drawControls(workspace, topics, *topic);
@@ -144,24 +177,30 @@ class AutoscaleView final : public View {
     inputs_.topic = topic->fullName;
     inputs_.metrics = workspace.metrics;
     inputs_.dump = workspace.dump ? workspace.dump->serial() : 0;
-    const Result<Runs>& runs = runs_.get(inputs_, [&] { return simulateRuns(workspace, *topic, inputs_); });
     const std::string command = commandFor(workspace, *topic);
+    if (workspace.document.stateMissing()) {
+      return askForState(workspace, command);
+    }
+    if (const std::string missing = inputs_.load.missingFile(workspace); !missing.empty()) {
+      askForFile(workspace, missing);
+      return waitingFor(missing, command);
+    }
+    const Result<Runs>& runs = runs_.get(inputs_, [&] { return simulateRuns(workspace, *topic, inputs_); });
     if (!runs) {
       return {Tone::Caution, runs.error().message, command};
     }
-    drawRuns(*runs);
-    if (std::exchange(adopting_, false)) {
-      adoptRival(workspace, *topic);
+    drawRuns(*runs, workspace.document);
+    if (adopting_) {
+      adoptRival(workspace, *topic, *runs);
     }
-    return {runs->first.traps.empty() ? Tone::Good : Tone::Caution,
-            runs->second ? simulate::compare(runs->first, *runs->second) : runs->first.finding, command};
+    return summariseRuns(*runs, command);
   }
 
   void settings(Settings& settings) override {
     inputs_.load.settings(settings);
     settings.bind("consumers", inputs_.consumers, 0U, limits::kActiveSegments);
     settings.bind<std::int64_t>("timeMs", cursorMs_, kFirstDecision, kNever);
-    for (const policy::FieldInfo& info : policy::allFields()) {
+    for (const policy::FieldInfo& info : policy::fieldsOf(policy::Rules::Pulsar5)) {
       const std::optional<policy::Value> value = inputs_.rival.get(info.field);
       std::string text = value ? policy::formatValue(*value) : "";
       settings.bind(fmt::format("second.{}", info.name), text);
@@ -193,14 +232,16 @@ class AutoscaleView final : public View {
       }
       inputs_.load.draw(form, workspace);
       form.number("Consumers", inputs_.consumers, 0U, limits::kActiveSegments, 76);
-      drawRivalFields(form, workspace.document.file().policyOf(topic));
+      drawRivalFields(form, workspace.document.file().policyOf(topic),
+                      policy::fieldsOf(workspace.document.file().broker.rules));
     }
+    adopting_ = false;
     if (inputs_.rival.empty()) {
       return;
     }
     std::optional<policy::Field> dropped;
     adopting_ = button("Use the second policy");
-    for (const policy::Override::Setting& setting : inputs_.rival.settings()) {
+    for (const policy::Override::Setting& setting : inputs_.rival.allSettings()) {
       sameLineIfRoom(buttonWidth(settingText(setting), Icon::Close));
       dropped = button(settingText(setting), Icon::Close, Emphasis::Quiet) ? setting.field : dropped;
     }
@@ -209,16 +250,19 @@ class AutoscaleView final : public View {
     }
   }
 
-  void drawRivalFields(Form& form, const policy::Resolution& own) {
-    const auto row = [](std::size_t i) { return ListRow{policy::allFields()[i].name}; };
-    if (const auto chosen = form.choice("Compare: a second policy with", policy::infoOf(field_).name,
-                                        {policy::kFieldCount, row}, 230)) {
-      field_ = policy::allFields()[*chosen].field;
+  void drawRivalFields(Form& form, const policy::Resolution& own, std::span<const policy::FieldInfo> fields) {
+    const auto row = [&](std::size_t i) { return ListRow{fields[i].name}; };
+    if (const auto chosen =
+            form.choice("Compare: a second policy with", policy::infoOf(field_).name, {fields.size(), row}, 230)) {
+      field_ = fields[*chosen].field;
     }
     const auto accept = [&](const std::string& text) {
-      const Result<policy::Value> value = policy::parseValue(field_, text);
+      const Result<policy::Value> value = policy::parseTypedValue(field_, text);
+      if (!value && !text.empty()) {
+        return value.error().message;
+      }
       inputs_.rival.set(field_, value ? std::optional(*value) : std::nullopt);
-      return value || text.empty() ? std::string() : value.error().message;
+      return std::string();
     };
     const std::optional<policy::Value> value = inputs_.rival.get(field_);
     const std::string present = policy::formatValue(own[field_].value);
@@ -226,7 +270,11 @@ class AutoscaleView final : public View {
     valueField("Second value", value ? policy::formatValue(*value) : "", accept, {100, present});
   }
 
-  void adoptRival(Workspace& workspace, const config::Topic& topic) {
+  void adoptRival(Workspace& workspace, const config::Topic& topic, const Runs& runs) {
+    if (runs.secondIsInvalid) {
+      workspace.notify({Tone::Fault, "The second policy is invalid, so the file is unchanged"});
+      return;
+    }
     const Result<void> changed =
         policyedit::assignFields(workspace.document.file(), {Layer::Topic, topic.fullName},
                                  assignmentsOf(inputs_.rival))
@@ -244,33 +292,38 @@ class AutoscaleView final : public View {
       const auto first = std::ranges::find_if(runs.first.events, &simulate::Event::acted);
       cursorMs_ = first != runs.first.events.end() ? first->evaluation.timeMs : 0;
     }
-    const float height = std::clamp(ImGui::GetWindowHeight() - 300, 300.F, 620.F);
-    drawTimeline({&runs.first, runs.second ? &*runs.second : nullptr, inputs_.load.metric(), height}, cursorMs_);
+    const float height = std::clamp(ImGui::GetWindowHeight() - 500, 300.F, 620.F);
+    drawTimeline({&runs.first, runs.second ? &*runs.second : nullptr, inputs_.load.metric(), height, runs.clock},
+                 cursorMs_);
     space(-6);
     const simulate::Event* event = runs.first.eventAt(cursorMs_);
-    paragraph(fmt::format("At {}: {}", formatElapsed(cursorMs_),
+    paragraph(fmt::format("At {}: {}", runs.clock.moment(cursorMs_),
                           event != nullptr ? event->evaluation.explain() : "the first evaluation has not run yet"));
     legend({{"Load", Ink::Topic, Swatch::Line},
             {"A segment is over its threshold", Ink::Hot},
             {"Split", Ink::Hot, Swatch::Up},
             {"Merge", Ink::Partition, Swatch::Down},
+            {runs.first.totals.rebuckets > 0 ? "Rebucketing" : "", Ink::Stream},
             {runs.second ? "Second policy" : "", Ink::Text, Swatch::Dashed}});
   }
 
-  void drawRuns(const Runs& runs) {
+  void drawRuns(const Runs& runs, const Document& document) {
+    const simulate::Simulation* const second = runs.second ? &*runs.second : nullptr;
     if (roomAcross() >= 1300) {
       Columns columns("wide run", {1, 380});
       keepNaturalHeight();
       drawChart(runs);
+      decisions_.draw(runs.first, second, runs.clock, cursorMs_);
       columns.next();
       keepNaturalHeight();
-      drawTotals(runs);
+      drawTotals(runs, document, inputs_.topic);
       drawTraps(runs);
       return;
     }
     drawChart(runs);
+    decisions_.draw(runs.first, second, runs.clock, cursorMs_);
     Columns columns("run", {2, 3}, 700);
-    drawTotals(runs);
+    drawTotals(runs, document, inputs_.topic);
     columns.next();
     drawTraps(runs);
   }
@@ -281,7 +334,7 @@ class AutoscaleView final : public View {
     if (inputs_.consumers > 0) {
       line += fmt::format(" --consumers {}", inputs_.consumers);
     }
-    for (const policy::Override::Setting& setting : inputs_.rival.settings()) {
+    for (const policy::Override::Setting& setting : inputs_.rival.allSettings()) {
       line += " --compare " + settingText(setting);
     }
     return line;
@@ -292,6 +345,7 @@ class AutoscaleView final : public View {
   policy::Field field_ = policy::Field::MaxSegments;
   std::int64_t cursorMs_ = kFirstDecision;
   bool adopting_ = false;
+  DecisionList decisions_;
   Memo<std::uint64_t, std::vector<const config::Topic*>> scalable_;
   Memo<RunInputs, Result<Runs>> runs_;
 };

@@ -8,6 +8,7 @@
 #include "gui/views/view.hpp"
 #include "gui/widgets/form.hpp"
 #include "gui/widgets/marks.hpp"
+#include "gui/widgets/search.hpp"
 
 namespace keyroute::gui {
 namespace {
@@ -122,7 +123,8 @@ class ConsumersView final : public View {
   }
 
   [[nodiscard]] std::vector<std::size_t> matching(const consumers::Plan& plan) const {
-    const auto holds = [&](const std::string& name) { return name.find(filter_) != std::string::npos; };
+    const Search search(filter_);
+    const auto holds = [&](const std::string& name) { return search.matches(name); };
     std::vector<std::size_t> indexes;
     for (std::size_t i = 0; i < plan.groups.size(); ++i) {
       if (holds(plan.groups[i].consumerGroup) ||
@@ -136,6 +138,9 @@ class ConsumersView final : public View {
   void drawGroups(Workspace& workspace, const consumers::Plan& plan) {
     const std::vector<std::size_t>& indexes =
         matches_.get({workspace.document.revision(), filter_}, [&] { return matching(plan); });
+    if (indexes.empty() && !plan.groups.empty()) {
+      showNoMatch(filter_);
+    }
     const std::size_t shown = std::min(indexes.size(), kListedGroups);
     for (std::size_t next = 0; next < shown;) {
       const SubscriptionGroup& first = plan.groups[indexes[next]];

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <tuple>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -10,7 +11,10 @@
 
 #include "gui/app/dataset.hpp"
 #include "gui/views/dump_cards.hpp"
+#include "gui/views/key_list.hpp"
 #include "gui/views/keyless_race.hpp"
+#include "gui/views/missing_input.hpp"
+#include "gui/views/reading_form.hpp"
 #include "gui/views/view.hpp"
 #include "gui/widgets/assets.hpp"
 #include "gui/widgets/marks.hpp"
@@ -52,6 +56,15 @@ std::shared_ptr<Dataset> exampleDump() {
 /// A list of keys has no partitions to move from: the controls only say how to place it.
 bool isUnplaced(const analysis::Report& report) { return report.perPartition.empty() && !report.current; }
 
+/// A list of keys is placed with `analyze -n`, which takes fewer than a what-if does.
+std::uint32_t mostPartitions(const analysis::Report* report) {
+  return report != nullptr && isUnplaced(*report) ? limits::kDumpPartitions : limits::kProjectedPartitions;
+}
+
+std::string readingOptions(const DumpReading& reading) {
+  return (reading.topic.empty() ? "" : " --topic " + shellWord(reading.topic)) + reading.commandOptions();
+}
+
 std::string headlineAssuming(analysis::Report report, analysis::Scheme scheme) {
   report.current = scheme;
   return analysis::headline(report);
@@ -61,7 +74,7 @@ class DistributionView final : public View {
  public:
   Summary draw(Workspace& workspace) override {
     followDump(workspace);
-    const std::shared_ptr<Dataset> dataset = source_ == kFromDump ? workspace.dump : generatedKeys(workspace);
+    const std::shared_ptr<Dataset> dataset = source_ == kFromDump ? dumpOrExample(workspace) : generatedKeys(workspace);
     const bool ready = dataset && dataset->ready();
     {
       const Card card;
@@ -77,16 +90,23 @@ class DistributionView final : public View {
           drawWhatIfControls(form, ready ? &dataset->analysis().report() : nullptr);
         }
       }
-      drawSourceLine(dataset.get());
+      drawSourceLine(workspace, dataset.get());
     }
     if (source_ == kKeyless) {
       return race_.draw();
+    }
+    if (source_ == kFromDump && !dataset) {
+      return askForDump(workspace);
     }
     if (!ready) {
       requestFrameIn(0.2);
       return {Tone::Neutral, "Counting the keys"};
     }
-    return drawAnalysis(*dataset);
+    Summary summary = drawAnalysis(workspace, *dataset);
+    if (source_ == kFromDump && workspace.dumpSource.isExample) {
+      summary.finding = "Example: " + summary.finding;
+    }
+    return summary;
   }
 
   void settings(Settings& settings) override {
@@ -106,16 +126,45 @@ class DistributionView final : public View {
     partitions_ = 0;
   }
 
-  /// A dump that was just opened comes to the front as it is. Until there is one, the example stands in.
-  void followDump(Workspace& workspace) {
-    if (!workspace.dump) {
+  /// A dump that was just opened comes to the front as it is, unless the settings were waiting for it.
+  void followDump(const Workspace& workspace) {
+    if (!workspace.dump || std::exchange(shownSerial_, workspace.dump->serial()) == workspace.dump->serial()) {
+      return;
+    }
+    source_ = kFromDump;
+    if (!workspace.dump->awaited()) {
+      resetWhatIf();
+      choosingReading_ = workspace.dumpSource.topics.size() > 1;
+    }
+  }
+
+  /// The example stands in only until the user has named a dump. Null while theirs is not there.
+  std::shared_ptr<Dataset> dumpOrExample(Workspace& workspace) {
+    if (workspace.dumpSource.name.empty()) {
       workspace.dump = exampleDump();
-      exampleSerial_ = shownSerial_ = workspace.dump->serial();
-    } else if (shownSerial_ != workspace.dump->serial()) {
+      workspace.dumpSource = {.name = workspace.dump->name(), .isExample = true};
       shownSerial_ = workspace.dump->serial();
-      source_ = kFromDump;
+    }
+    return workspace.dump;
+  }
+
+  Summary askForDump(Workspace& workspace) {
+    const DumpSource source = workspace.dumpSource;
+    std::string command =
+        "keyroute analyze " + shellWord(source.name) + readingOptions(source.reading) + whatIfOptions();
+    if (source.reopen) {
+      if (button("Read it again")) {
+        workspace.readDumpAs(source.reading);
+      }
+      return {Tone::Neutral,
+              fmt::format("There are no figures until {} has been read in the way chosen here", source.name),
+              std::move(command)};
+    }
+    if (askForFile(workspace, source.name, "Show the example instead")) {
+      workspace.dumpSource = {};
       resetWhatIf();
     }
+    return waitingFor(source.name, std::move(command));
   }
 
   std::shared_ptr<Dataset> generatedKeys(Workspace& workspace) {
@@ -141,18 +190,17 @@ class DistributionView final : public View {
     }
     return {
         clientName_.empty() ? chosen.partitioner : partition::findPartitioner(clientName_).value_or(chosen.partitioner),
-        partitions_ != 0 ? partitions_ : chosen.partitions};
+        partitions_ != 0 ? std::min(partitions_, mostPartitions(report)) : chosen.partitions};
   }
 
   void drawWhatIfControls(Form& form, const analysis::Report* report) {
     analysis::Scheme shown = scheme(report);
-    const std::uint32_t reach =
-        std::clamp(report != nullptr ? 4 * report->partitions : 0, 48U, limits::kProjectedPartitions);
+    const std::uint32_t reach = std::clamp(report != nullptr ? 4 * report->partitions : 0, 48U, mostPartitions(report));
     if (form.partitioner("Client", shown.partitioner, 190)) {
       clientName_ = shown.partitioner->name;
     }
-    if (form.range("Partitions", shown.partitions, 1U, reach, limits::kProjectedPartitions, form.allBut(526))) {
-      partitions_ = shown.partitions;
+    if (form.range("Partitions", shown.partitions, 1U, reach, mostPartitions(report), form.allBut(526))) {
+      partitions_ = report != nullptr && shown.partitions == report->partitions ? 0 : shown.partitions;
     }
     form.item("", buttonWidth("Reset"));
     ImGui::BeginDisabled(!asksWhatIf());
@@ -162,7 +210,7 @@ class DistributionView final : public View {
     ImGui::EndDisabled();
   }
 
-  void drawSourceLine(Dataset* dataset) {
+  void drawSourceLine(Workspace& workspace, Dataset* dataset) {
     if (source_ == kFromGenerator) {
       Form form;
       form.segments("Kind", kGeneratorKinds, generator_.kind);
@@ -171,106 +219,133 @@ class DistributionView final : public View {
       if (generator_.kind == 0) {
         form.range("Zipf exponent, in hundredths", generator_.exponentPercent, 0U, 200U, 300U, 260);
       }
-    } else if (source_ == kFromDump && dataset != nullptr && dataset->ready()) {
-      const std::string& name = dataset->name();
-      const analysis::Report& report = dataset->analysis().report();
-      label(dataset->serial() == exampleSerial_
-                ? fmt::format("{} is an example. Drop or paste your own dump anywhere: it stays on this machine.", name)
-                : fmt::format("{} · {}{}", name.substr(name.rfind('/') + 1), report.input.source,
-                              report.topic.empty() ? "" : " · topic " + report.topic),
-            kSmall);
-      // Broken rows and lost keys bear on every figure below, so they come first.
-      if (const Findings warnings = dump::warnings(report.input); !warnings.empty()) {
-        findingList(warnings, 3);
-      }
+    } else if (source_ == kFromDump && (dataset == nullptr || dataset->ready())) {
+      drawDumpLine(workspace, dataset != nullptr ? &dataset->analysis().report() : nullptr);
     }
   }
 
-  Summary drawAnalysis(Dataset& dataset) {
+  /// The controls keep their places while there is no report, as when the dump is read again.
+  void drawDumpLine(Workspace& workspace, const analysis::Report* report) {
+    const DumpSource& source = workspace.dumpSource;
+    if (source.isExample) {
+      label(
+          fmt::format("{} is an example. Drop or paste your own dump anywhere: it stays on this machine.", source.name),
+          kSmall);
+      return;
+    }
+    choosingReading_ = choosingReading_ || report == nullptr || report->keyFormatHint;
+    if (button("Read it as", choosingReading_ ? Icon::Down : Icon::Right, Emphasis::Quiet)) {
+      choosingReading_ = !choosingReading_;
+    }
+    std::string line = source.name;
+    if (report != nullptr) {
+      line += " · " + report->input.source + (report->topic.empty() ? "" : " · topic " + report->topic);
+    }
+    drawText(ImGui::GetItemRectMax() + ImVec2(8, -25), line, kSmall, Align::Left,
+             roomAcross() - ImGui::GetItemRectSize().x - 8);
+    if (choosingReading_) {
+      drawReadingForm(workspace);
+    }
+    // Broken rows and lost keys bear on every figure below, so they come first.
+    if (const Findings warnings = report != nullptr ? dump::warnings(report->input) : Findings(); !warnings.empty()) {
+      findingList(warnings, 3);
+    }
+  }
+
+  Summary drawAnalysis(Workspace& workspace, Dataset& dataset) {
     const analysis::Report& report = dataset.analysis().report();
     const analysis::Scheme to = scheme(&report);
     const bool unplaced = isUnplaced(report);
-    const Result<WhatIf>& projected = whatIf_.get({dataset.serial(), to}, [&] {
-      return dataset.analysis()
-          .project(to, unplaced ? std::optional(to) : std::nullopt)
-          .map([&](analysis::Projection projection) { return chartProjection(std::move(projection), report); });
-    });
-    // Where no client is known, computed bars would be a guess until the user names one.
-    const bool computed = projected && (asksWhatIf() || report.current || report.perPartition.empty());
-    const WhatIf* whatIf = computed ? &*projected : nullptr;
-    const Findings& findings = findings_.get(dataset.serial(), [&] { return analysis::findings(report); });
-    const BarValues& found = found_.get(dataset.serial(), [&] { return BarValues(recordsAsFound(report)); });
-    drawCards(report, found, whatIf, findings);
-
-    const std::string command = commandFor(dataset, to);
-    if (asksWhatIf() && !projected) {
-      return {Tone::Fault, projected.error().message, command};
+    const Result<WhatIf>* projected = nullptr;
+    if (unplaced || asksWhatIf()) {
+      projected = &whatIf_.get({dataset.serial(), to}, [&] {
+        return dataset.analysis()
+            .project(to, unplaced ? std::optional(to) : std::nullopt)
+            .map([&](analysis::Projection projection) { return chartProjection(std::move(projection), report); });
+      });
     }
-    if (asksWhatIf() && !unplaced) {
-      return {projected->projection.moved.records > 0 ? Tone::Caution : Tone::Good,
-              analysis::describe(projected->projection, report), command};
+    const WhatIf* whatIf = projected != nullptr && *projected ? &**projected : nullptr;
+    const Findings& findings = findings_.get(dataset.serial(), [&] { return analysis::findings(report); });
+    drawCharts(dataset, whatIf);
+    drawLists(workspace, dataset, whatIf != nullptr ? &whatIf->projection : nullptr, findings);
+
+    const std::string command = commandFor(workspace, dataset, to);
+    if (projected != nullptr && !*projected && asksWhatIf()) {
+      return {Tone::Fault, projected->error().message, command};
+    }
+    if (whatIf != nullptr && !unplaced) {
+      return {whatIf->projection.moved.records > 0 ? Tone::Caution : Tone::Good,
+              analysis::describe(whatIf->projection, report), command};
     }
     const Tone tone = report.verdict == analysis::Verdict::OneProducer ? Tone::Good : Tone::Neutral;
     return {toneOf(findings) > Tone::Good ? toneOf(findings) : tone,
             unplaced ? headlineAssuming(report, to) : analysis::headline(report), command};
   }
 
-  void drawCards(const analysis::Report& report, const BarValues& found, const WhatIf* whatIf,
-                 const Findings& findings) const {
-    const bool fromDump = source_ == kFromDump;
-    const bool showsMoves = whatIf != nullptr && !isUnplaced(report);
-    const bool movesFirst = showsMoves && (asksWhatIf() || !fromDump);
-    {
+  /// What the input holds comes first, and a what-if stands beside it.
+  void drawCharts(Dataset& dataset, const WhatIf* whatIf) {
+    const analysis::Report& report = dataset.analysis().report();
+    const AsFound& found = found_.get(dataset.serial(), [&] { return chartReport(report); });
+    if (whatIf == nullptr || isUnplaced(report)) {
       Columns columns("bars", {4, 3}, 760);
-      drawBarsCard(report, found, whatIf);
-      columns.next();
-      if (movesFirst) {
-        drawMovesCard(report, *whatIf);
+      if (whatIf != nullptr) {
+        drawComputedCard("Records by partition", report, *whatIf, 0);
       } else {
-        drawProducersCard(report);
+        drawFoundCard(report, found, 0);
       }
-    }
-    if (!fromDump) {
-      drawHotKeysCard(report, whatIf);
+      columns.next();
+      drawProducersCard(report);
       return;
     }
     {
-      Columns columns("keys", {4, 3}, 760);
-      drawHotKeysCard(report, whatIf);
+      const std::uint64_t top = std::max(found.records.most(), whatIf->records.most());
+      Columns columns("what if", {1, 1}, 760);
+      drawFoundCard(report, found, top);
       columns.next();
-      if (movesFirst) {
-        drawProducersCard(report);
-      } else if (showsMoves) {
-        drawMovesCard(report, *whatIf);
-      }
+      drawComputedCard("What if", report, *whatIf, top);
     }
-    Columns columns("split", {4, 3}, 760);
-    {
-      const Card card("Worth knowing");
-      findingList(findings, 12);
-      if (findings.empty()) {
-        remark(Tone::Good, "The dump read cleanly, and nothing else stands out.");
-      }
-    }
+    Columns columns("moves", {1, 1}, 760);
+    drawProducersCard(report);
     columns.next();
-    drawSplitKeysCard(report);
+    drawMovesCard(report, *whatIf);
   }
 
-  [[nodiscard]] std::string commandFor(Dataset& dataset, analysis::Scheme to) const {
-    std::string line = source_ == kFromDump ? "keyroute analyze " + shellWord(dataset.name())
-                                            : fmt::format("keyroute analyze --generate {} --records {} -n {}",
-                                                          generator_.spec(), generator_.records, kGeneratedPartitions);
+  void drawLists(Workspace& workspace, Dataset& dataset, const analysis::Projection* projection,
+                 const Findings& findings) {
+    if (source_ != kFromDump) {
+      hotKeys_.draw(workspace, dataset, projection);
+      return;
+    }
+    {
+      Columns columns("keys", {1, 1}, 760);
+      hotKeys_.draw(workspace, dataset, projection);
+      columns.next();
+      splitKeys_.draw(workspace, dataset, projection);
+    }
+    const Card card("Worth knowing");
+    findingList(findings, 12);
+    if (findings.empty()) {
+      remark(Tone::Good, "The dump read cleanly, and nothing else stands out.");
+    }
+  }
+
+  [[nodiscard]] std::string whatIfOptions() const {
+    return (partitions_ == 0 ? "" : fmt::format(" --to-partitions {}", partitions_)) +
+           (clientName_.empty() ? "" : " --to-partitioner " + shellWord(clientName_));
+  }
+
+  [[nodiscard]] std::string commandFor(const Workspace& workspace, Dataset& dataset, analysis::Scheme to) const {
+    const std::string line =
+        source_ == kFromDump
+            ? "keyroute analyze " + shellWord(dataset.name()) + readingOptions(workspace.dumpSource.reading)
+            : fmt::format("keyroute analyze --generate {} --records {} -n {}", generator_.spec(), generator_.records,
+                          kGeneratedPartitions);
     const analysis::Report& report = dataset.analysis().report();
     if (isUnplaced(report)) {
       return fmt::format("{} -n {} -p {}", line, to.partitions, to.partitioner->name);
     }
-    if (partitions_ != 0) {
-      line += fmt::format(" --to-partitions {}", to.partitions);
-    }
-    if (!clientName_.empty() || (asksWhatIf() && !report.current)) {
-      line += fmt::format(" --to-partitioner {}", to.partitioner->name);
-    }
-    return line;
+    const bool clientAssumed = clientName_.empty() && asksWhatIf() && !report.current;
+    return line + whatIfOptions() + (clientAssumed ? fmt::format(" --to-partitioner {}", to.partitioner->name) : "");
   }
 
   std::size_t source_ = kFromDump;
@@ -280,11 +355,13 @@ class DistributionView final : public View {
   GeneratorChoice generator_;
   std::optional<GeneratorChoice> generated_;
   std::uint64_t shownSerial_ = 0;
-  std::uint64_t exampleSerial_ = 0;
+  bool choosingReading_ = false;
+  KeyList hotKeys_{KeyList::Kind::Hot};
+  KeyList splitKeys_{KeyList::Kind::Split};
   KeylessRace race_;
   Memo<std::pair<std::uint64_t, analysis::Scheme>, Result<WhatIf>> whatIf_;
   Memo<std::uint64_t, Findings> findings_;
-  Memo<std::uint64_t, BarValues> found_;
+  Memo<std::uint64_t, AsFound> found_;
 };
 
 }  // namespace

@@ -1,6 +1,8 @@
 #include "gui/views/dump_cards.hpp"
 
 #include <algorithm>
+#include <array>
+#include <functional>
 
 #include <fmt/format.h>
 
@@ -14,7 +16,9 @@
 namespace keyroute::gui {
 namespace {
 
-constexpr std::size_t kListedKeys = 8;
+constexpr std::size_t kChartedHotKeys = 8;
+/// By position among the producers. Past these, the colours come again with a pattern.
+constexpr std::array kProducerInks{Ink::Partition, Ink::Topic, Ink::Stream, Ink::Shard};
 constexpr std::size_t kMostFlowBands = 24;
 
 double shareOf(std::uint64_t part, std::uint64_t whole) {
@@ -56,35 +60,29 @@ FlowChart chartFlows(const analysis::Projection& projection) {
 }
 
 std::span<const analysis::KeyCount> listed(const std::vector<analysis::KeyCount>& keys) {
-  return std::span(keys).first(std::min(keys.size(), kListedKeys));
+  return std::span(keys).first(std::min(keys.size(), kChartedHotKeys));
 }
 
-std::string listPartitions(const analysis::KeyCount& key, bool withRecords) {
-  std::string text;
-  for (const analysis::KeyOnPartition& place :
-       std::span(key.partitions).first(std::min<std::size_t>(key.partitions.size(), 12))) {
-    text += text.empty() ? "" : ", ";
-    text += withRecords ? fmt::format("{} on {}", withCommas(place.records), place.partition)
-                        : std::to_string(place.partition);
-  }
-  return text;
+std::string producerName(const analysis::Producer& producer) {
+  return fmt::format("{} on {}", analysis::shortName(producer), counted(producer.partitions, "partition"));
 }
 
-void drawProducer(const analysis::Producer& producer) {
-  const std::string name = analysis::describe(producer.scheme());
+void drawProducer(const analysis::Producer& producer, Ink ink) {
+  const std::string name = producerName(producer);
   const ImRect line = reserve(lineHeight(Font::Body));
   const float share = drawText(line.GetTR(), percent(producer.share), kStrong, Align::Right);
   drawText(line.Min, name, kStrong, Align::Left, line.GetWidth() - share - 8);
   probe::item("producer", name, line, std::to_string(producer.records));
   space(-11);
-  meter(producer.share, Ink::Muted);
+  meter(producer.share, ink);
   space(-11);
   paragraph(
       fmt::format("Fits {}. By chance: {}.", counted(producer.records, "record"), analysis::describeEvidence(producer)),
       {Font::Small});
+  const std::string_view lead = producer.isCustom ? "It hashes like: " : "Fitting equally: ";
   std::string alike;
-  for (const partition::Partitioner* client : std::span(producer.partitioners).subspan(1)) {
-    alike += fmt::format("{}{}", alike.empty() ? "Fitting equally: " : ", ", client->name);
+  for (const partition::Partitioner* client : std::span(producer.partitioners).subspan(producer.isCustom ? 0 : 1)) {
+    alike += fmt::format("{}{}", alike.empty() ? lead : ", ", client->name);
   }
   space(-6);
   paragraph(alike, kSmall);
@@ -100,12 +98,34 @@ void drawProducer(const analysis::Producer& producer) {
 
 }  // namespace
 
-std::vector<std::uint64_t> recordsAsFound(const analysis::Report& report) {
+AsFound chartReport(const analysis::Report& report) {
   std::vector<std::uint64_t> records;
   for (const analysis::Load& load : report.perPartition) {
     records.push_back(load.records);
   }
-  return records;
+  AsFound found{BarValues(std::move(records))};
+  const auto addWriter = [&](std::string name, Ink ink, bool hatched, const auto& recordsOf) {
+    BarChart::Layer layer{std::move(name), std::vector<std::uint64_t>(report.writtenBy.size()), ink, hatched};
+    std::ranges::transform(report.writtenBy, layer.values.begin(),
+                           [&](const analysis::Authorship& partition) { return std::invoke(recordsOf, partition); });
+    layer.values.resize(report.perPartition.size());
+    if (std::ranges::any_of(layer.values, [](std::uint64_t value) { return value > 0; })) {
+      found.writers.push_back(std::move(layer));
+    }
+  };
+  for (std::size_t i = 0; i < report.producers.size(); ++i) {
+    addWriter(producerName(report.producers[i]), kProducerInks[i % kProducerInks.size()], i >= kProducerInks.size(),
+              [i](const analysis::Authorship& partition) { return partition.byProducer[i]; });
+  }
+  addWriter("No known hash", Ink::Caution, false, &analysis::Authorship::unexplained);
+  addWriter("Without a key", Ink::Faint, false, &analysis::Authorship::keyless);
+  addWriter("Key lost", Ink::Faint, true, &analysis::Authorship::lost);
+  for (const analysis::KeyCount& key : listed(report.hotKeys)) {
+    for (const analysis::KeyOnPartition& place : key.partitions) {
+      found.hotKeys.push_back({place.partition, place.records, keys::displayKey(key.key)});
+    }
+  }
+  return found;
 }
 
 WhatIf chartProjection(analysis::Projection projection, const analysis::Report& report) {
@@ -115,9 +135,6 @@ WhatIf chartProjection(analysis::Projection projection, const analysis::Report& 
     records.push_back(flow.records);
   }
   whatIf.records = BarValues(std::move(records));
-  if (whatIf.projection.moved.records > 0 && whatIf.records.all().size() == report.perPartition.size()) {
-    whatIf.recorded = recordsAsFound(report);
-  }
   for (std::size_t i = 0; i < listed(report.hotKeys).size(); ++i) {
     if (const std::optional<std::uint32_t> partition = whatIf.projection.hotKeyPartitions[i]) {
       whatIf.hotKeys.push_back({*partition, report.hotKeys[i].load.records, keys::displayKey(report.hotKeys[i].key)});
@@ -127,26 +144,41 @@ WhatIf chartProjection(analysis::Projection projection, const analysis::Report& 
   return whatIf;
 }
 
-void drawBarsCard(const analysis::Report& report, const BarValues& found, const WhatIf* whatIf) {
+void drawFoundCard(const analysis::Report& report, const AsFound& found, std::uint64_t leastTop) {
+  const bool computed = report.writtenBy.empty() && report.current;
   const Card card("Records by partition",
-                  whatIf != nullptr
-                      ? fmt::format("Computed from the keys, for {}.", analysis::describe(whatIf->projection.to))
-                      : "As the dump found them. Choose a client to compute them from the keys.");
-  BarChart chart{"Records by partition", "Partition", "record", &found};
-  std::uint64_t total = report.total.records;
-  if (whatIf != nullptr) {
-    chart.values = &whatIf->records;
-    chart.reference = whatIf->recorded;
-    chart.referenceName = whatIf->projection.from ? "Before" : "In the dump";
-    chart.parts = whatIf->hotKeys;
-    total = whatIf->projection.total.records - whatIf->projection.unplaced.records;
+                  computed ? fmt::format("Computed from the keys, for {}.", analysis::describe(*report.current))
+                           : fmt::format("As the dump holds them: {}.", counted(report.total.records, "record")));
+  barChart({"Records by partition", "Partition", "record", &found.records, found.writers, found.hotKeys, leastTop,
+            shareOf(report.total.records, found.records.all().size()), Ink::Partition, barsHeight()});
+  std::vector<LegendEntry> entries{{found.writers.empty() ? "Records" : "", Ink::Partition}};
+  for (const BarChart::Layer& writer : found.writers) {
+    entries.push_back({writer.name, writer.ink, writer.hatched ? Swatch::Hatched : Swatch::Solid});
   }
-  chart.evenShare = shareOf(total, chart.values->all().size());
-  chart.height = barsHeight();
-  barChart(chart);
+  entries.push_back({found.hotKeys.empty() ? "" : "Hottest keys", Ink::Hot, Swatch::Hatched});
+  entries.push_back({"Even share", Ink::Muted, Swatch::Dashed});
+  legend(entries);
+}
+
+void drawComputedCard(std::string_view title, const analysis::Report& report, const WhatIf& whatIf,
+                      std::uint64_t leastTop) {
+  const std::uint64_t placed = whatIf.projection.total.records - whatIf.projection.unplaced.records;
+  const std::uint64_t others = report.nullKeys + report.lostKeys + whatIf.projection.unplaced.records;
+  const Card card(title,
+                  fmt::format("Computed from the keys, for {}{}.", analysis::describe(whatIf.projection.to),
+                              others == 0 ? "" : ", without " + counted(others, "record") + " that no key places"));
+  barChart({title,
+            "Partition",
+            "record",
+            &whatIf.records,
+            {},
+            whatIf.hotKeys,
+            leastTop,
+            shareOf(placed, whatIf.records.all().size()),
+            Ink::Partition,
+            barsHeight()});
   legend({{"Records", Ink::Partition},
-          {chart.parts.empty() ? "" : "Hottest keys", Ink::Hot, Swatch::Hatched},
-          {chart.reference.empty() ? "" : chart.referenceName, Ink::Text, Swatch::Line},
+          {whatIf.hotKeys.empty() ? "" : "Hottest keys", Ink::Hot, Swatch::Hatched},
           {"Even share", Ink::Muted, Swatch::Dashed}});
 }
 
@@ -157,14 +189,14 @@ void drawProducersCard(const analysis::Report& report) {
            {"Split keys", report.perPartition.empty() ? "unknown" : withCommas(report.splitKeyCount), "",
             report.splitKeyCount > 0 ? Ink::Caution : Ink::Text}});
   space(6);
-  for (const analysis::Producer& producer : report.producers) {
-    drawProducer(producer);
+  for (std::size_t i = 0; i < report.producers.size(); ++i) {
+    drawProducer(report.producers[i], kProducerInks[i % kProducerInks.size()]);
   }
   if (report.producers.empty()) {
     paragraph(analysis::headline(report), kMuted);
   }
   if (report.nullKeys > 0) {
-    paragraph(fmt::format("Without a key, and so in no computed bar: {}.", counted(report.nullKeys, "record")), kSmall);
+    paragraph(fmt::format("Without a key: {}.", counted(report.nullKeys, "record")), kSmall);
   }
 }
 
@@ -187,45 +219,6 @@ void drawMovesCard(const analysis::Report& report, const WhatIf& whatIf) {
   }
   flowChart(whatIf.flows, barsHeight() - 76);
   legend({{"Stays", Ink::Faint}, {"Moves to another partition", Ink::Moved}});
-}
-
-void drawHotKeysCard(const analysis::Report& report, const WhatIf* whatIf) {
-  // The skew is that of the input, which the bars may have left behind.
-  const std::string skew = analysis::describeSkew(report);
-  const bool barsDiffer = whatIf != nullptr && whatIf->projection.moved.records > 0 && !skew.empty();
-  const Card card("Hottest keys", barsDiffer ? "As the records lie now: " + skew : skew);
-  Table table({{"Key", 5}, {"", 2}, {"Records", 70, Align::Right}, {"Partition", 60, Align::Right}});
-  for (std::size_t i = 0; i < listed(report.hotKeys).size(); ++i) {
-    const analysis::KeyCount& key = report.hotKeys[i];
-    table.cell(keys::displayKey(key.key), kMono);
-    table.cell();
-    meter(shareOf(key.load.records, report.hotKeys.front().load.records), Ink::Hot);
-    table.cell(withCommas(key.load.records));
-    const auto computed = whatIf != nullptr ? whatIf->projection.hotKeyPartitions[i] : std::nullopt;
-    table.cell(computed ? std::to_string(*computed) : listPartitions(key, false), {Font::Strong, Ink::Partition});
-  }
-}
-
-void drawSplitKeysCard(const analysis::Report& report) {
-  const Card card("Split keys", "A key on more than one partition has no guaranteed order.");
-  if (report.perPartition.empty()) {
-    remark(Tone::Neutral, "The input does not say where its records are.");
-    return;
-  }
-  if (report.splitKeys.empty()) {
-    remark(Tone::Good, report.estimate ? "Every sampled key is on one partition." : "Every key is on one partition.");
-    return;
-  }
-  {
-    Table table({{"Key", 1}, {"Records on each partition", 1}});
-    for (const analysis::KeyCount& key : listed(report.splitKeys)) {
-      table.cell(keys::displayKey(key.key), kMono);
-      table.cell(listPartitions(key, true));
-    }
-  }
-  if (report.splitKeyCount > kListedKeys) {
-    label(fmt::format("and {} more", withCommas(report.splitKeyCount - kListedKeys)), kSmall);
-  }
 }
 
 }  // namespace keyroute::gui

@@ -12,21 +12,25 @@ namespace keyroute::gui {
 struct WhatIf {
   analysis::Projection projection;
   BarValues records;
-  /// Where the dump found its records, if that differs and is on as many partitions.
-  std::vector<std::uint64_t> recorded;
   std::vector<BarChart::Part> hotKeys;
   FlowChart flows;
 };
 
-/// By partition, where the dump has them.
-[[nodiscard]] std::vector<std::uint64_t> recordsAsFound(const analysis::Report& report);
+/// What the input holds, by partition and by who wrote it.
+struct AsFound {
+  BarValues records;
+  std::vector<BarChart::Layer> writers;
+  std::vector<BarChart::Part> hotKeys;
+};
+
+[[nodiscard]] AsFound chartReport(const analysis::Report& report);
 [[nodiscard]] WhatIf chartProjection(analysis::Projection projection, const analysis::Report& report);
 
-/// Without a what-if, the bars are `found`.
-void drawBarsCard(const analysis::Report& report, const BarValues& found, const WhatIf* whatIf);
+/// `leastTop` puts two of these on one scale.
+void drawFoundCard(const analysis::Report& report, const AsFound& found, std::uint64_t leastTop);
+void drawComputedCard(std::string_view title, const analysis::Report& report, const WhatIf& whatIf,
+                      std::uint64_t leastTop);
 void drawProducersCard(const analysis::Report& report);
 void drawMovesCard(const analysis::Report& report, const WhatIf& whatIf);
-void drawHotKeysCard(const analysis::Report& report, const WhatIf* whatIf);
-void drawSplitKeysCard(const analysis::Report& report);
 
 }  // namespace keyroute::gui

@@ -8,6 +8,7 @@
 #include <keyroute/base/numbers.hpp>
 #include <keyroute/base/text.hpp>
 
+#include "gui/views/shown_text.hpp"
 #include "gui/widgets/controls.hpp"
 #include "gui/widgets/marks.hpp"
 #include "gui/widgets/pace.hpp"
@@ -17,7 +18,8 @@ namespace keyroute::gui {
 namespace {
 
 constexpr std::size_t kPageBytes = std::size_t{64} * 1024;
-constexpr double kTypingPauseSeconds = 0.5;
+/// Glyphs are made for this much of a line. A file may be one line of thousands of different characters.
+constexpr std::size_t kWidestLineBytes = 4096;
 constexpr float kMarginWidth = 72;
 constexpr ImVec2 kTextInset(8, 10);
 constexpr const char* kEditorLabel = "##Text";
@@ -32,7 +34,7 @@ std::size_t pageBoundary(std::string_view text, std::size_t offset) {
   if (const std::size_t lineEnd = text.substr(offset, kPageBytes / 8).find('\n'); lineEnd != std::string_view::npos) {
     return offset + lineEnd + 1;
   }
-  while (offset < text.size() && continuesCharacter(text[offset])) {
+  while (offset < text.size() && (continuesCharacter(text[offset]) || text[offset] == '\n')) {
     ++offset;
   }
   return offset;
@@ -72,7 +74,7 @@ std::pair<std::string_view, Ink> takeToken(std::string_view& line) {
 
 /// False if the line runs on past `right`.
 bool paintLine(std::string_view line, ImVec2 at, float right) {
-  requireGlyphs(line);
+  requireGlyphs(line.substr(0, kWidestLineBytes), Font::Mono);
   while (!line.empty() && at.x < right) {
     const auto [token, ink] = takeToken(line);
     ImGui::GetWindowDrawList()->AddText(fontOf(Font::Mono), lineHeight(Font::Mono), at, colour(ink), token.data(),
@@ -110,11 +112,12 @@ void Editor::showPage(const Document& document, std::size_t around) {
   begin_ = pageBoundary(text, from - std::min(from, kPageBytes / 2));
   end_ = text.size() <= 2 * kPageBytes ? text.size() : pageBoundary(text, begin_ + kPageBytes);
   firstLine_ = 1 + static_cast<std::uint32_t>(std::ranges::count(text.substr(0, begin_), '\n'));
-  page_ = text.substr(begin_, end_ - begin_);
-  revision_ = document.revision();
-  commitTime_.reset();
+  page_ = shownText(text.substr(begin_, end_ - begin_));
+  source_ = document.version().text;
   openedLines_.clear();
-  for (std::string_view rest = document.large() ? "" : document.opened().file().document.text(); !rest.empty();) {
+  for (std::string_view rest = document.large() || !document.hasLoaded() ? ""
+                                                                         : document.opened().file().document.text();
+       !rest.empty();) {
     openedLines_.insert(std::hash<std::string_view>()(takeLine(rest)));
   }
   // A field in use keeps its own copy of the text, and would write that back.
@@ -126,18 +129,20 @@ void Editor::showPage(const Document& document, std::size_t around) {
 
 void Editor::jumpTo(const Document& document, const Place& place) {
   const std::size_t offset = offsetOf(document.text(), place);
-  if (revision_ != document.revision() || offset < begin_ || offset > end_) {
+  if (source_ != document.version().text || offset < begin_ || offset > end_) {
     showPage(document, offset);
   }
-  wantedCursor_ = static_cast<int>(offset - std::min(offset, begin_));
+  wantedCursor_ = static_cast<int>(shownText(document.text().substr(begin_, offset - std::min(offset, begin_))).size());
 }
 
 void Editor::commit(Document& document) {
   std::string text = document.text();
-  document.setText(std::move(text.replace(begin_, end_ - begin_, page_)), "typing");
-  end_ = begin_ + page_.size();
-  revision_ = document.revision();
-  commitTime_.reset();
+  const std::string edited = withEdit(std::string_view(text).substr(begin_, end_ - begin_), page_,
+                                      static_cast<std::size_t>(cursor_), lineEndOf(text));
+  document.type(std::move(text.replace(begin_, end_ - begin_, edited)));
+  end_ = begin_ + edited.size();
+  // Where a deletion has joined a CR to an LF, the page is shown afresh.
+  source_ = shownText(edited) == page_ ? document.version().text : nullptr;
 }
 
 void Editor::drawPager(Document& document) {
@@ -155,7 +160,7 @@ void Editor::drawPager(Document& document) {
 }
 
 void Editor::draw(Document& document, float height) {
-  if (revision_ != document.revision()) {
+  if (source_ != document.version().text) {
     showPage(document, begin_ == 0 ? 0 : begin_ + kPageBytes / 2);
   }
   const bool paged = begin_ > 0 || end_ < document.text().size();
@@ -184,7 +189,8 @@ void Editor::draw(Document& document, float height) {
   }
   const int childrenBefore = ImGui::GetCurrentWindow()->DC.ChildWindows.Size;
   const bool edited = ImGui::InputTextMultiline(kEditorLabel, &page_, frame.GetSize() - ImVec2(kMarginWidth + 2, 2),
-                                                ImGuiInputTextFlags_CallbackAlways, trackCursor, this);
+                                                ImGuiInputTextFlags_CallbackAlways | ImGuiInputTextFlags_AllowTabInput,
+                                                trackCursor, this);
   ImGui::PopStyleColor(4);
   ImGui::PopStyleVar();
   ImGui::PopFont();
@@ -195,12 +201,7 @@ void Editor::draw(Document& document, float height) {
   const ImVec2 scroll(active ? ImGui::GetInputTextState(id)->ScrollX : 0,
                       children.Size > childrenBefore ? children.back()->Scroll.y : 0);
   if (edited) {
-    commitTime_ = document.large() ? now() + kTypingPauseSeconds : 0;
-  }
-  if (commitTime_ && (now() >= *commitTime_ || !active || ImGui::GetIO().KeyCtrl)) {
     commit(document);
-  } else if (commitTime_) {
-    requestFrameIn(*commitTime_ - now());
   }
   paint(document, frame, scroll, active);
   outline(frame, active ? colour(Ink::Faint) : colour(Ink::Border), kCardRounding);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <unordered_set>
@@ -27,14 +28,13 @@ class Editor {
   void paint(const Document& document, const ImRect& frame, ImVec2 scroll, bool active) const;
   void paintMargin(const Document& document, std::uint32_t number, std::string_view line, const ImRect& row) const;
 
-  std::uint64_t revision_ = 0;
-  /// The page is `[begin_, end_)` of the document's text, and `page_` is what has been made of it since.
+  /// The text that the page was cut from.
+  std::shared_ptr<const std::string> source_;
+  /// The page is `[begin_, end_)` of the document's text, and `page_` is that as the field shows it.
   std::size_t begin_ = 0;
   std::size_t end_ = 0;
   std::uint32_t firstLine_ = 1;
   std::string page_;
-  /// When an edit of a large file is due to be loaded.
-  std::optional<double> commitTime_;
   int cursor_ = 0;
   std::optional<int> wantedCursor_;
   /// Hashes of the lines as opened. Empty for a large file.

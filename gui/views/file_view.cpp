@@ -64,6 +64,18 @@ void drawFindingsCard(Workspace& workspace, std::string_view title, const Findin
   ImGui::EndChild();
 }
 
+std::string_view baselineOf(const Document& document) {
+  return document.openedBroken() ? "it first loaded" : "it was opened";
+}
+
+std::string_view noChanges(const Document& document) {
+  if (!document.hasLoaded()) {
+    return "Changes can be compared once the file loads.";
+  }
+  return document.openedBroken() ? "Nothing that affects routing. What you changed before that could not be compared."
+                                 : "Nothing that affects routing has changed.";
+}
+
 Summary summariseFile(const Workspace& workspace) {
   const Document& document = workspace.document;
   const std::string problems = check::tally(document.findings(), "no problems");
@@ -74,10 +86,11 @@ Summary summariseFile(const Workspace& workspace) {
     return {Tone::Fault, fmt::format("The file does not load, with {}{}: {}", problems, place, first.message), command};
   }
   const Findings& changes = document.changes();
-  return {std::max(toneOf(document.findings()), toneOf(changes)),
-          fmt::format("The file has {}{}", problems,
-                      changes.empty() ? "" : ". Since it was opened: " + diff::summarise(changes)),
-          command};
+  return {
+      std::max(toneOf(document.findings()), toneOf(changes)),
+      fmt::format("The file has {}{}", problems,
+                  changes.empty() ? "" : fmt::format(". Since {}: {}", baselineOf(document), diff::summarise(changes))),
+      command};
 }
 
 class FileView final : public View {
@@ -92,8 +105,8 @@ class FileView final : public View {
       drawFindingsCard(workspace, "Findings", document.findings(), "The file loads, and every check passes.", tall);
     };
     const auto drawChanges = [&](float tall) {
-      drawFindingsCard(workspace, "Changes since it was opened", document.changes(),
-                       "Nothing that affects routing has changed.", tall);
+      drawFindingsCard(workspace, fmt::format("Changes since {}", baselineOf(document)), document.changes(),
+                       noChanges(document), tall);
     };
     if (roomAcross() >= 1080) {
       Columns columns("file", {5, 2.3F});

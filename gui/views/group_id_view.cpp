@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <optional>
 #include <utility>
 
 #include <fmt/format.h>
@@ -11,6 +12,7 @@
 #include <keyroute/changes/capacity/change.hpp>
 #include <keyroute/changes/capacity/spread.hpp>
 #include <keyroute/routing/groupid/layout.hpp>
+#include <keyroute/routing/groupid/pasted.hpp>
 
 #include "gui/views/view.hpp"
 #include "gui/widgets/charts.hpp"
@@ -141,11 +143,11 @@ void fileNumberField(Document& document, std::string_view section, std::string_v
       } else {
         edit.set(root, section, fmt::format("{{\"{}\": {}}}", name, number));
       }
-      return document.change(edit.text(), name);
+      return document.change(edit.text());
     });
     return changed ? std::string() : changed.error().message;
   };
-  valueField(name, std::to_string(current), accept, {.width = width}, !document.large());
+  valueField(name, std::to_string(current), accept, {.width = width});
 }
 
 class GroupIdView final : public View {
@@ -175,27 +177,44 @@ class GroupIdView final : public View {
   void settings(Settings& settings) override {
     std::string text = groupid::format(id_);
     settings.bind("id", text);
-    id_ = groupid::parseGroupId(text).value_or(id_);
-    idIsExact_ = idIsExact_ || settings.restoring();
+    if (const Result<GroupId> id = groupid::parseGroupId(text); id && settings.restoring()) {
+      setId(*id);
+    }
   }
 
   bool paste(std::string_view line, bool inFront) override {
-    const Result<GroupId> id = groupid::parseGroupId(line);
-    if (!id || !(inFront || (line.starts_with("0x") && line.size() == 18))) {
+    const Result<groupid::PastedId> found = groupid::findGroupId(line);
+    if (!found || !(inFront || found->declared)) {
       return false;
     }
-    id_ = *id;
-    idIsExact_ = true;
+    setId(found->id);
     return true;
   }
 
  private:
-  /// When the layout changes, the view stays with the partition and shows its new id.
+  void setId(GroupId id) {
+    id_ = id;
+    parts_.reset();
+  }
+
   void follow(const groupid::Layout& next) {
-    if (!std::exchange(idIsExact_, false) && layout_.classify(id_) == groupid::Kind::Partition) {
-      id_ = next.pack(layout_.unpack(id_)).value_or(id_);
-    }
     layout_ = next;
+    id_ = parts_ ? next.pack(*parts_).value_or(id_) : id_;
+  }
+
+  /// What a change of layout has done to the id on show.
+  void drawOtherReading(const Document& document) const {
+    const groupid::Layout& opened = document.opened().file().layout;
+    if (parts_ && !layout_.admits(*parts_)) {
+      remark(Tone::Caution,
+             sentence("This layout has no id for what you entered: " + layout_.pack(*parts_).error().message));
+    } else if (!parts_ && opened.classify(id_) == groupid::Kind::Partition &&
+               opened.unpack(id_) != layout_.unpack(id_)) {
+      const Result<GroupId> moved = layout_.pack(opened.unpack(id_));
+      remark(Tone::Caution, "Under the layout as opened, " + groupid::describe(opened, id_),
+             moved ? "That partition now has the id " + groupid::format(*moved) + "."
+                   : "That partition has no id any more.");
+    }
   }
 
   const capacity::LayoutChange& changeOf(const Document& document) {
@@ -206,19 +225,23 @@ class GroupIdView final : public View {
   }
 
   void drawIdFields(std::uint32_t shards) {
+    if (!hasUnfinishedTyping()) {
+      beforeTyping_ = {id_, parts_};
+    }
     Form form;
     form.item("Id", 210);
     const auto accept = [&](const std::string& text) {
-      const Result<GroupId> id = groupid::parseGroupId(text);
-      id_ = id.value_or(id_);
-      return id ? std::string() : id.error().message;
+      const Result<void> set = groupid::findGroupId(text).map([&](groupid::PastedId found) { setId(found.id); });
+      return set ? std::string() : set.error().message;
     };
     valueField("Id", groupid::format(id_), accept, {.width = 210});
     for (std::size_t i = 0; i < kIdFields.size(); ++i) {
       groupid::Parts parts = layout_.unpack(id_);
       if (form.number<std::uint64_t>(kIdFields[i].caption, parts.*kIdFields[i].part, 0, layout_.fields()[i].maximum - 1,
-                                     110)) {
-        id_ = layout_.packAdmitted(parts);
+                                     110, Preview::WhileTyping)) {
+        const bool takenBack = parts == layout_.unpack(beforeTyping_.first);
+        id_ = takenBack ? beforeTyping_.first : layout_.packAdmitted(parts);
+        parts_ = takenBack ? beforeTyping_.second : parts;
       }
     }
     form.item("Lives on", 150);
@@ -234,7 +257,12 @@ class GroupIdView final : public View {
     const Card card;
     drawIdFields(document.file().shards);
     space(8);
-    drawBits(layout_, id_);
+    GroupId clicked = id_;
+    drawBits(layout_, clicked);
+    if (clicked != id_) {
+      setId(clicked);
+    }
+    drawOtherReading(document);
     if (layout_.classify(id_) != groupid::Kind::Partition) {
       label(sentence(groupid::describe(layout_, id_)), kSmall);
       return;
@@ -277,6 +305,10 @@ class GroupIdView final : public View {
       form.item("shards", 110);
       fileNumberField(document, "", "shards", document.file().shards, limits::kShards, 110);
     }
+    if (document.stateMissing()) {
+      remark(Tone::Caution, "Open " + document.stateName() + " to place the live segments.");
+      return;
+    }
     const Result<capacity::Spread>& spread =
         spread_.get(document.revision(), [&] { return capacity::spreadOf(document.table(), document.file().shards); });
     if (!spread) {
@@ -294,9 +326,10 @@ class GroupIdView final : public View {
   }
 
   groupid::Layout layout_;
+  /// What the user gave stays when the layout changes: a stream, topic and partition if this is set, or else the id.
+  std::optional<groupid::Parts> parts_{{5, 2, 7}};
   GroupId id_ = layout_.packAdmitted({5, 2, 7});
-  /// The id came from outside, and is meant under whichever layout the file has.
-  bool idIsExact_ = false;
+  std::pair<GroupId, std::optional<groupid::Parts>> beforeTyping_;
   Memo<std::uint64_t, capacity::LayoutChange> change_;
   Memo<std::uint64_t, Result<capacity::Spread>> spread_;
   Memo<std::uint64_t, BarValues> perShard_;

@@ -11,7 +11,8 @@ void KeyInput::draw(Form& form, float others) {
   constexpr float kSchemaWidth = 76;
   const float width = form.allBut(others + kFormatWidth + kSchemaWidth + 28);
   std::string shown = isNull() ? "" : text_;
-  if (form.text("Key", shown, {width, isNull() ? "null" : "the empty key", !bytes()})) {
+  if (form.text("Key", shown,
+                {.width = width, .hint = isNull() ? "null" : "the empty key", .invalid = !bytes(), .verbatim = true})) {
     setText(shown);
   }
   const std::span<const keys::KeyFormat> formats = keys::allKeyFormats();

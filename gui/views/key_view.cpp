@@ -130,12 +130,9 @@ class KeyView final : public View {
     settings.bind("partitions", partitions_, 1U, limits::kPartitions);
   }
 
-  /// Any text is a key, so it waits until no other view has claimed it.
-  bool paste(std::string_view line, bool inFront) override {
-    if (!inFront) {
-      key_.setText(line);
-    }
-    return !inFront;
+  bool paste(std::string_view line, bool /*inFront*/) override {
+    key_.setText(line);
+    return true;
   }
 
  private:

@@ -29,15 +29,17 @@ void LoadSource::draw(Form& form, const Workspace& workspace) {
   for (const std::string_view shape : simulate::kShapeNames) {
     rows.push_back({shape, "a built-in shape"});
   }
-  rows.push_back(
-      {"metrics", workspace.metrics ? std::string_view(workspace.metrics->name) : "a Prometheus or Grafana export"});
-  rows.push_back({"dump", workspace.dump ? std::string_view(workspace.dump->name()) : "a dump's own keys and times"});
+  const auto nameOr = [](std::string_view name, std::string_view kindOfFile) {
+    return name.empty() ? kindOfFile : name;
+  };
+  rows.push_back({"metrics", nameOr(workspace.metricsName, "a Prometheus or Grafana export")});
+  rows.push_back({"dump", nameOr(workspace.dumpSource.name, "a dump's own keys and times")});
   if (const auto chosen = form.choice("Load", kind, {rows.size(), [&](std::size_t i) { return rows[i]; }}, 112)) {
     kind = rows[*chosen].text;
   }
   form.number("Scale, %", scalePercent, 1U, kLargestScalePercent, 76);
   if (kind == "metrics") {
-    form.text("Series", series, {150, "name, or * for all"});
+    form.text("Series", series, {164, "name, or * for all"});
     chooseName(form, "Measures", policy::kMetricNames, measures, 136);
     chooseName(form, "Values", kValueKinds, values, 100);
   }
@@ -66,7 +68,11 @@ Result<simulate::Workload> LoadSource::workload(const Workspace& workspace, cons
       return fail(fmt::format("a dump of more than {} records is not replayed here: use the command below",
                               withCommas(Dataset::kMostRecorded)));
     }
-    return workspace.dump->recording()->replay(traffic);
+    return workspace.dump->recording()->replay(traffic).map([&](simulate::Workload replayed) {
+      replayed.description +=
+          fmt::format(", from {}{}", workspace.dumpSource.isExample ? "the example " : "", workspace.dumpSource.name);
+      return replayed;
+    });
   }
   if (!workspace.metrics) {
     return fail("open a Prometheus range query's JSON or a Grafana CSV to replay it");
@@ -82,16 +88,25 @@ Result<simulate::Workload> LoadSource::workload(const Workspace& workspace, cons
       });
 }
 
+std::string LoadSource::missingFile(const Workspace& workspace) const {
+  if (kind == "dump" && !workspace.dump) {
+    return workspace.dumpSource.name;
+  }
+  return kind == "metrics" && !workspace.metrics ? workspace.metricsName : "";
+}
+
 std::string LoadSource::options(const Workspace& workspace) const {
   std::string text = " --shape " + shellWord(kind);
   if (kind == "dump") {
-    text = " --dump " + (workspace.dump ? shellWord(workspace.dump->name()) : "DUMP");
-    if (workspace.dump && workspace.dump->ready()) {
-      const analysis::Report& report = workspace.dump->analysis().report();
-      text += report.otherTopics.empty() ? "" : " --dump-topic " + shellWord(report.topic);
+    const DumpSource& source = workspace.dumpSource;
+    const std::string& path = workspace.dump ? workspace.dump->name() : source.name;
+    text = " --dump " + (path.empty() ? "DUMP" : shellWord(path)) + source.reading.commandOptions();
+    if (source.topics.size() > 1 || !source.reading.topic.empty()) {
+      text += " --dump-topic " + shellWord(source.reading.topic.empty() ? source.topics.front() : source.reading.topic);
     }
   } else if (kind == "metrics") {
-    text = " --metrics " + (workspace.metrics ? shellWord(workspace.metrics->name) : "EXPORT");
+    const std::string& path = workspace.metrics ? workspace.metrics->name : workspace.metricsName;
+    text = " --metrics " + (path.empty() ? "EXPORT" : shellWord(path));
     text += series.empty() ? "" : " --series " + shellWord(series);
     text += measures == 0 ? "" : fmt::format(" --measures {}", policy::kMetricNames[measures]);
     text += values == 0 ? "" : fmt::format(" --values {}", kValueKinds[values]);

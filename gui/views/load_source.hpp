@@ -27,6 +27,8 @@ struct LoadSource {
                                                     const simulate::Scenario& scenario) const;
   /// The options that give `keyroute simulate` this load, each after a space.
   [[nodiscard]] std::string options(const Workspace& workspace) const;
+  /// The file that this load is from, if it is not open. Otherwise empty.
+  [[nodiscard]] std::string missingFile(const Workspace& workspace) const;
   /// Which rate to chart.
   [[nodiscard]] std::size_t metric() const { return kind == "metrics" ? measures : 0; }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gui/widgets/controls.hpp"
+#include "gui/widgets/search.hpp"
 
 namespace keyroute::gui {
 
@@ -48,36 +49,39 @@ Layer PolicyLayers::deepest() const {
 const PolicyTree::Health& PolicyTree::health(const Document& document) {
   return health_.get(document.revision(), [&] {
     const config::RoutingFile& file = document.file();
-    Health found{.invalidDefaults = !PolicyLayers{&file}.resolve().valid()};
+    using autoscale::Standing;
+    Health found{.defaults = autoscale::standingOf(PolicyLayers{&file}.resolve(), true)};
     for (const config::Namespace& space : file.namespaces) {
-      const bool inheritedIsValid = PolicyLayers{&file, &space}.resolve().valid();
-      bool troubled = !inheritedIsValid;
+      const policy::Resolution inherited = PolicyLayers{&file, &space}.resolve();
+      found.namespaces.push_back(autoscale::standingOf(inherited, true));
       for (const config::Topic& topic : std::span(file.topics).subspan(space.firstTopic, space.topicCount)) {
-        const bool valid = topic.settings.autoScale.empty() ? inheritedIsValid : file.policyOf(topic).valid();
-        found.invalidTopics.push_back(!valid);
-        if (!valid) {
+        const bool scalable = topic.segments.has_value();
+        found.topics.push_back(topic.settings.autoScale.empty()
+                                   ? autoscale::standingOf(inherited, scalable)
+                                   : autoscale::standingOf(file.policyOf(topic), scalable));
+        if (found.topics.back() == Standing::Invalid) {
           found.invalidNames.push_back(topic.fullName);
-          troubled = true;
+          found.namespaces.back() = Standing::Invalid;
         }
       }
-      found.troubledNamespaces.push_back(troubled);
     }
     return found;
   });
 }
 
 std::vector<PolicyTree::Row> PolicyTree::listRows(const config::RoutingFile& file) const {
+  const Search search(filter_);
   std::vector<Row> rows{{}};
   for (std::uint32_t i = 0; i < file.namespaces.size(); ++i) {
     const config::Namespace& space = file.namespaces[i];
     rows.push_back({Layer::Namespace, i});
     const std::uint32_t listed = filter_.empty() && folded_.contains(space.name) ? 0 : space.topicCount;
     for (std::uint32_t topic = space.firstTopic; topic < space.firstTopic + listed; ++topic) {
-      if (file.topics[topic].fullName.find(filter_) != std::string::npos) {
+      if (search.matches(file.topics[topic].fullName)) {
         rows.push_back({Layer::Topic, topic});
       }
     }
-    if (rows.back().layer == Layer::Namespace && space.name.find(filter_) == std::string::npos) {
+    if (rows.back().layer == Layer::Namespace && !search.matches(space.name)) {
       rows.pop_back();
     }
   }
@@ -89,7 +93,7 @@ void PolicyTree::drawRow(const Document& document, Row row, std::string& selecte
   const Health& marks = health(document);
   ListRow shown{"Defaults", "", Icon::Layers};
   std::string_view name = kDefaults;
-  bool troubled = marks.invalidDefaults;
+  autoscale::Standing standing = marks.defaults;
   const policy::Override* own = &file.defaults.autoScale;
   if (row.layer == Layer::Namespace) {
     const config::Namespace& space = file.namespaces[row.index];
@@ -105,22 +109,24 @@ void PolicyTree::drawRow(const Document& document, Row row, std::string& selecte
     moveTo(ImGui::GetCursorScreenPos() - ImVec2(0, 3));
     name = space.name;
     shown = {name, "", Icon::Folder, Ink::Stream};
-    troubled = marks.troubledNamespaces[row.index];
+    standing = marks.namespaces[row.index];
     own = &space.settings.autoScale;
   } else if (row.layer == Layer::Topic) {
     const config::Topic& topic = file.topics[row.index];
     name = topic.fullName;
     shown = {topic.name, "", topic.segments ? Icon::Wave : Icon::Bars, Ink::Topic, 34};
-    troubled = marks.invalidTopics[row.index];
+    standing = marks.topics[row.index];
     own = &topic.settings.autoScale;
   }
   const std::string count = own->empty() ? "" : std::to_string(own->allSettings().size());
-  shown.detail = count;
+  shown.detail = standing == autoscale::Standing::On ? count : autoscale::standingName(standing);
   shown.selected = name == selected;
-  if (troubled) {
+  if (standing == autoscale::Standing::Invalid) {
     shown.icon = Icon::Cross;
     shown.iconInk = Ink::Fault;
-    shown.detail = "invalid";
+  } else if (standing == autoscale::Standing::OptedOut) {
+    shown.icon = Icon::Pause;
+    shown.iconInk = Ink::Caution;
   }
   if (listRow(shown)) {
     selected = name;
@@ -131,6 +137,9 @@ void PolicyTree::draw(const Document& document, std::string& selected, float hei
   textField("Filter", filter_, {.hint = "Find a topic"});
   const std::vector<Row>& rows =
       rows_.get({document.revision(), filter_, foldings_}, [&] { return listRows(document.file()); });
+  if (rows.size() == 1 && !filter_.empty()) {
+    showNoMatch(filter_);
+  }
   scrollList("tree", {roomAcross(), height - kControlHeight - 8}, rows.size(), kListRowHeight,
              [&](std::size_t i) { drawRow(document, rows[i], selected); });
 }

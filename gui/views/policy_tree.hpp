@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <keyroute/autoscale/policyedit/edit.hpp>
+#include <keyroute/autoscale/standing.hpp>
 
 #include "gui/app/document.hpp"
 
@@ -27,7 +28,7 @@ struct PolicyLayers {
   [[nodiscard]] Layer deepest() const;
 };
 
-/// The defaults, the namespaces and their topics, with a mark on each whose policy is not valid.
+/// The defaults, the namespaces and their topics, with a mark on each whose policy does not take effect.
 class PolicyTree {
  public:
   /// `selected` holds a topic's full name, a namespace's name, or `kDefaults`.
@@ -41,11 +42,11 @@ class PolicyTree {
 
  private:
   struct Health {
-    std::vector<bool> invalidTopics;
+    std::vector<autoscale::Standing> topics;
     std::vector<std::string_view> invalidNames;
-    /// By namespace: its own policy is not valid, or a topic's is.
-    std::vector<bool> troubledNamespaces;
-    bool invalidDefaults = false;
+    /// A namespace is also marked invalid for one of its topics.
+    std::vector<autoscale::Standing> namespaces;
+    autoscale::Standing defaults = autoscale::Standing::On;
   };
   struct Row {
     Layer layer = Layer::Defaults;

@@ -7,13 +7,14 @@
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/text.hpp>
 #include <keyroute/routing/policy/resolve.hpp>
+#include <keyroute/routing/policy/typed.hpp>
 
 #include "gui/views/policy_tree.hpp"
 #include "gui/views/view.hpp"
 #include "gui/widgets/charts.hpp"
-#include "gui/widgets/controls.hpp"
 #include "gui/widgets/marks.hpp"
 #include "gui/widgets/probe.hpp"
+#include "gui/widgets/value_field.hpp"
 
 namespace keyroute::gui {
 namespace {
@@ -76,11 +77,10 @@ void drawBand(const policy::Resolution& resolution, std::size_t metric) {
 }
 
 /// Blank text clears the field. The result is stored even if it breaks a rule: seeing that is what the view is for.
-std::string assign(Document& document, const policyedit::Scope& scope, Field field, std::string_view text,
-                   std::string_view gesture) {
+std::string assign(Document& document, const policyedit::Scope& scope, Field field, std::string_view text) {
   policyedit::Assignment assignment{field};
   if (!trim(text).empty()) {
-    const Result<policy::Value> value = policy::parseValue(field, trim(text));
+    const Result<policy::Value> value = policy::parseTypedValue(field, text);
     if (!value) {
       return value.error().message;
     }
@@ -88,7 +88,7 @@ std::string assign(Document& document, const policyedit::Scope& scope, Field fie
   }
   const Result<void> changed =
       policyedit::assignFields(document.file(), scope, {&assignment, 1}).and_then([&](policyedit::Change change) {
-        return document.change(std::move(change.bytes), gesture);
+        return document.change(std::move(change.bytes));
       });
   return changed ? std::string() : changed.error().message;
 }
@@ -115,9 +115,8 @@ void drawCell(Workspace& workspace, const PolicyLayers& layers, const policy::Re
   }
   valueField(
       name, value ? policy::formatValue(*value) : "",
-      [&](const std::string& text) { return assign(workspace.document, scope, field, text, name); },
-      {rect.GetWidth(), builtIn, wins && isViolated(resolution, field), true, wins ? inkOfLayer(layer) : Ink::Faint},
-      !workspace.document.large());
+      [&](const std::string& text) { return assign(workspace.document, scope, field, text); },
+      {rect.GetWidth(), builtIn, wins && isViolated(resolution, field), true, wins ? inkOfLayer(layer) : Ink::Faint});
   ImGui::PopStyleColor();
   if (value && !wins && !ImGui::IsItemActive()) {
     const float width = std::min(textWidth(policy::formatValue(*value), Font::Mono), rect.GetWidth() - 14);
@@ -126,7 +125,7 @@ void drawCell(Workspace& workspace, const PolicyLayers& layers, const policy::Re
   if (clearable) {
     moveTo(rect.GetTR() + ImVec2(-23, 3));
     if (iconButton("Clear " + name, Icon::Close, true, 20)) {
-      if (const std::string problem = assign(workspace.document, scope, field, "", ""); !problem.empty()) {
+      if (const std::string problem = assign(workspace.document, scope, field, ""); !problem.empty()) {
         workspace.notify({Tone::Fault, problem});
       }
     }
@@ -186,7 +185,7 @@ class PolicyView final : public View {
     const routing::Table table = workspace.document.table();
     select(workspace);
     const float height = std::max(300.F, std::floor(ImGui::GetWindowHeight()) - 52);
-    Columns columns("policy", {roomAcross() > 1000 ? 256.F : 216.F, 1});
+    Columns columns("policy", {roomAcross() > 1000 ? 272.F : 244.F, 1});
     {
       keepNaturalHeight();
       const Card card;
@@ -238,11 +237,9 @@ class PolicyView final : public View {
                                     ? fmt::format("keyroute policy show {} {}", workspace.fileArgument(),
                                                   shellWord(layers.topic->displayName()))
                                     : "keyroute check " + workspace.fileArgument();
-    if (!resolution.valid()) {
-      return {Tone::Fault,
-              fmt::format("Autoscaling is off for {}: {}", policyedit::describe(scope),
-                          resolution.explain(resolution.violations.front())),
-              command};
+    const bool scalable = layers.topic == nullptr || layers.topic->segments;
+    if (std::string why = autoscale::whyNotScaled(policyedit::describe(scope), resolution, scalable); !why.empty()) {
+      return {resolution.valid() ? Tone::Caution : Tone::Fault, std::move(why), command};
     }
     std::vector<std::string> parts;
     for (const Layer layer : {Layer::Topic, Layer::Namespace, Layer::Defaults, Layer::BuiltIn}) {

@@ -9,6 +9,7 @@
 #include <keyroute/routing/explain.hpp>
 
 #include "gui/views/key_input.hpp"
+#include "gui/views/missing_input.hpp"
 #include "gui/views/view.hpp"
 #include "gui/widgets/marks.hpp"
 #include "gui/widgets/probe.hpp"
@@ -30,7 +31,7 @@ Ink inkOfStage(std::string_view stage) {
 }
 
 /// A line of stations, each with its result and its reason.
-void drawSteps(const std::vector<Step>& steps, bool refused) {
+void drawSteps(const std::vector<Step>& steps, bool refused, const Document& document, const config::Topic* scalable) {
   const Card card("Each step, and why");
   const float resultWidth = std::clamp(roomAcross() * 0.3F, 160.F, 220.F);
   std::optional<ImVec2> previous;
@@ -57,6 +58,9 @@ void drawSteps(const std::vector<Step>& steps, bool refused) {
       paragraph(step.why, kSmall);
     }
     moveTo({line.Min.x, std::max(ImGui::GetCursorScreenPos().y, line.Min.y + 28) + (stacked ? 2.F : 10.F)});
+  }
+  if (scalable != nullptr) {
+    showSegmentSource(document, scalable->fullName);
   }
 }
 
@@ -116,9 +120,14 @@ class RouteView final : public View {
       message.topic = topic_;
     }
     const routing::Route route = table.route(message);
+    const config::Topic* scalable = route.destination != nullptr ? route.destination->declared : nullptr;
+    scalable = scalable != nullptr && scalable->segments ? scalable : nullptr;
+    if (scalable != nullptr && workspace.document.stateMissing()) {
+      return askForState(workspace, command(workspace));
+    }
     {
       Columns columns("route", {3, 2}, 800);
-      drawSteps(routing::explain(table, message, route), route.refused());
+      drawSteps(routing::explain(table, message, route), route.refused(), workspace.document, scalable);
       columns.next();
       keepNaturalHeight();
       drawProducerSettings(table.file(), route);

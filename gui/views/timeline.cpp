@@ -111,13 +111,14 @@ const simulate::Lifetime* drawRanges(const Lane& lane, const Simulation& simulat
   return pointed;
 }
 
-/// A triangle up for a split and down for a merge. Returns the one nearest the pointer, if that is close.
+/// A triangle up for a split and down for a merge, and a square for a rebucketing.
+/// Returns the one nearest the pointer, if that is close.
 const simulate::Event* drawDecisions(const Lane& lane, const Simulation& simulation) {
   const simulate::Event* nearest = nullptr;
   float nearestDistance = 5;
   std::array<float, 2> lastDrawn{-FLT_MAX, -FLT_MAX};
   for (const simulate::Event& event : simulation.events) {
-    if (!event.acted() || event.evaluation.decision.action == autoscale::Action::Rebucket) {
+    if (!event.acted()) {
       continue;
     }
     const bool split = event.evaluation.decision.action == autoscale::Action::Split;
@@ -126,7 +127,9 @@ const simulate::Event* drawDecisions(const Lane& lane, const Simulation& simulat
       nearestDistance = distance;
       nearest = &event;
     }
-    if (float& last = lastDrawn[split ? 1 : 0]; at.x - last >= 3) {
+    if (event.evaluation.decision.action == autoscale::Action::Rebucket) {
+      fill({at - ImVec2(3, 3), at + ImVec2(3, 3)}, colour(Ink::Stream));
+    } else if (float& last = lastDrawn[split ? 1 : 0]; at.x - last >= 3) {
       last = at.x;
       drawTriangle(at, split, split ? Ink::Hot : Ink::Partition);
       probe::item("decision", autoscale::actionName(event.evaluation.decision.action),
@@ -136,14 +139,14 @@ const simulate::Event* drawDecisions(const Lane& lane, const Simulation& simulat
   return nearest;
 }
 
-void drawTimeAxis(const Lane& lane) {
+void drawTimeAxis(const Lane& lane, const RunClock& clock) {
   const auto room = static_cast<std::int64_t>(std::max(1.F, lane.plot.GetWidth() / 80));
   std::int64_t step = (lane.durationMs / room / kDayMs + 1) * kDayMs;
   for (const std::int64_t minutes : {720, 360, 180, 120, 60, 30, 15, 10, 5, 2, 1}) {
     step = minutes * kMinuteMs * room >= lane.durationMs ? minutes * kMinuteMs : step;
   }
-  for (std::int64_t time = 0; time <= lane.durationMs; time += step) {
-    drawText({lane.xOf(time), lane.plot.Max.y + 3}, time == 0 ? "0" : formatDuration(time), kMonoSmall, Align::Centre);
+  for (std::int64_t time = clock.firstTick(step); time <= lane.durationMs; time += step) {
+    drawText({lane.xOf(time), lane.plot.Max.y + 3}, clock.tick(time), kMonoSmall, Align::Centre);
   }
 }
 
@@ -163,7 +166,7 @@ void explainPointer(const Timeline& timeline, std::int64_t timeMs, const simulat
     body += fmt::format("\nSegment {} covers {}, and reached {:.0f}% of its split threshold.", life->range.id,
                         segments::formatRange(life->range), life->hottest * 100);
   }
-  tooltip(fmt::format("{} · {} · {}", formatElapsed(timeMs),
+  tooltip(fmt::format("{} · {} · {}", timeline.clock.moment(timeMs),
                       counted(event != nullptr ? event->segments : simulation.totals.initialSegments, "segment"),
                       autoscale::formatRate(sampleAt(simulation, timeMs).total[timeline.metric], timeline.metric)),
           body);
@@ -190,9 +193,12 @@ void drawTimeline(const Timeline& timeline, std::int64_t& cursorMs) {
   const simulate::Event* decision = drawDecisions(count, simulation);
   space(10);
 
-  const Lane ranges = addLane("Hash ranges, one block for each segment's life", height * 0.46F, simulation);
+  const Lane ranges =
+      addLane(fmt::format("Hash ranges, one block for each segment's life, over {}",
+                          timeline.clock.isRecorded() ? "the recording's time in UTC" : "the time since the start"),
+              height * 0.46F, simulation);
   const simulate::Lifetime* life = drawRanges(ranges, simulation);
-  drawTimeAxis(ranges);
+  drawTimeAxis(ranges, timeline.clock);
   space(10);
 
   const ImRect all(load.plot.Min, ranges.plot.Max);

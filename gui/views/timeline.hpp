@@ -4,6 +4,8 @@
 
 #include <keyroute/autoscale/simulate/simulation.hpp>
 
+#include "gui/views/run_clock.hpp"
+
 namespace keyroute::gui {
 
 struct Timeline {
@@ -13,6 +15,7 @@ struct Timeline {
   /// Which of `policy::kMetricNames` the load is drawn in.
   std::size_t metric = 0;
   float height = 420;
+  RunClock clock;
 };
 
 /// The load, the segment count and the hash ranges on one time axis, with each decision and a scrubber at `cursorMs`.

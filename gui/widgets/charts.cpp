@@ -48,11 +48,32 @@ struct BarGeometry {
   }
 };
 
+void drawBarLayers(const BarChart& chart, const BarGeometry& geometry, std::size_t drawn, std::size_t index) {
+  std::uint64_t below = 0;
+  for (const BarChart::Layer& layer : chart.layers) {
+    const std::uint64_t value = layer.values[index];
+    if (value == 0) {
+      continue;
+    }
+    const ImRect rect = geometry.bar(drawn, below, below + value);
+    fill(rect, colour(layer.ink));
+    if (layer.hatched) {
+      hatch(rect, colour(Ink::Card, 0.5F));
+    }
+    if (below > 0 && rect.GetHeight() > 2) {
+      fill({rect.GetBL() - ImVec2(0, 1), rect.Max}, colour(Ink::Card));
+    }
+    below += value;
+  }
+}
+
 void drawBarParts(const BarChart& chart, const BarGeometry& geometry, std::size_t drawn, std::size_t index) {
   std::uint64_t below = 0;
   for (const BarChart::Part& part : chart.parts) {
     if (part.bar == index) {
       ImRect rect = geometry.bar(drawn, below, below + part.value);
+      // Narrow, so that the layers show beside it.
+      rect.Expand({-std::floor(rect.GetWidth() * 0.32F), 0});
       fill(rect, colour(Ink::Hot));
       hatch(rect, colour(Ink::Card, 0.35F));
       rect.Max.y = rect.Min.y + 1;
@@ -62,15 +83,9 @@ void drawBarParts(const BarChart& chart, const BarGeometry& geometry, std::size_
   }
 }
 
-/// Above the bar, or inside it where it would be taken for the value of the tick.
-void drawBarValue(const std::string& value, const ImRect& bar, float tick) {
+void drawBarValue(const std::string& value, const ImRect& bar) {
   const float x = bar.GetCenter().x;
   const float half = textWidth(value, Font::Small) / 2 + 1;
-  const bool tickInTheWay = tick < bar.Min.y - 2 && tick > bar.Min.y - 24;
-  if (tickInTheWay && bar.GetHeight() > 18 && bar.GetWidth() > 2 * half) {
-    drawText({x, bar.Min.y + 1}, value, {Font::Small, Ink::Card}, Align::Centre);
-    return;
-  }
   fill({x - half, bar.Min.y - 16, x + half, bar.Min.y - 3}, colour(Ink::Card), 3);
   drawText({x, bar.Min.y - 19}, value, {Font::Small}, Align::Centre);
 }
@@ -80,8 +95,10 @@ void showBarTooltip(const BarChart& chart, std::size_t index, std::size_t perBar
   if (perBar > 1) {
     body += fmt::format(", the most among {} neighbours", withCommas(perBar));
   }
-  if (chart.reference.size() == chart.values->all().size()) {
-    body += fmt::format("\n{}: {}", chart.referenceName, withCommas(chart.reference[index]));
+  for (const BarChart::Layer& layer : chart.layers) {
+    if (layer.values[index] > 0) {
+      body += fmt::format("\n{}: {}", layer.name, withCommas(layer.values[index]));
+    }
   }
   for (const BarChart::Part& part : chart.parts) {
     if (part.bar == index) {
@@ -213,8 +230,7 @@ void barChart(const BarChart& chart) {
   for (const std::size_t index : indexes) {
     heights.push_back(values[index]);
   }
-  const bool ticked = chart.reference.size() == values.size() && geometry.perBar == 1;
-  const std::uint64_t tallest = std::max(std::ranges::max(heights), ticked ? std::ranges::max(chart.reference) : 0);
+  const std::uint64_t tallest = std::max(std::ranges::max(heights), chart.leastTop);
   geometry.pitch = geometry.plot.GetWidth() / static_cast<float>(heights.size());
   geometry.top = valueAxis(geometry.plot, static_cast<double>(tallest));
   const bool labelled = textWidth(withCommas(tallest), Font::Small) + 3 < geometry.pitch;
@@ -229,23 +245,25 @@ void barChart(const BarChart& chart) {
       showBarTooltip(chart, indexes[drawn], geometry.perBar);
     }
     const ImRect bar = geometry.bar(drawn, 0, heights[drawn]);
-    ImGui::GetWindowDrawList()->AddRectFilled(bar.Min, bar.Max, colour(chart.ink),
-                                              geometry.pitch > 12 && bar.GetHeight() > 6 ? 3 : 0,
-                                              ImDrawFlags_RoundCornersTop);
+    if (chart.layers.empty()) {
+      ImGui::GetWindowDrawList()->AddRectFilled(bar.Min, bar.Max, colour(chart.ink),
+                                                geometry.pitch > 12 && bar.GetHeight() > 6 ? 3 : 0,
+                                                ImDrawFlags_RoundCornersTop);
+    }
+    drawBarLayers(chart, geometry, drawn, indexes[drawn]);
     drawBarParts(chart, geometry, drawn, indexes[drawn]);
     if (geometry.perBar == 1) {
       probe::item("bar", chart.barNoun, bar);
     }
-    const float tick = ticked ? geometry.yOf(static_cast<double>(chart.reference[drawn])) : FLT_MAX;
-    if (ticked) {
-      fill({bar.Min.x - 2, tick - 1, bar.Max.x + 2, tick + 1}, colour(Ink::Text));
-    }
     if (labelled) {
-      drawBarValue(withCommas(heights[drawn]), bar, tick);
+      drawBarValue(withCommas(heights[drawn]), bar);
     }
   }
   drawBarNumbers(chart, geometry);
   probe::series(chart.name, heights);
+  for (const BarChart::Layer& layer : geometry.perBar == 1 ? chart.layers : std::span<const BarChart::Layer>()) {
+    probe::series(fmt::format("{}: {}", chart.name, layer.name), layer.values);
+  }
 }
 
 void flowChart(const FlowChart& chart, float height) {

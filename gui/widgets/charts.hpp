@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -23,14 +24,17 @@ inline constexpr float kAxisWidth = 44;
 class BarValues {
  public:
   BarValues() = default;
-  explicit BarValues(std::vector<std::uint64_t> values) : values_(std::move(values)) {}
+  explicit BarValues(std::vector<std::uint64_t> values)
+      : values_(std::move(values)), most_(values_.empty() ? 0 : std::ranges::max(values_)) {}
 
   [[nodiscard]] std::span<const std::uint64_t> all() const { return values_; }
+  [[nodiscard]] std::uint64_t most() const { return most_; }
   /// The index of the largest in each run of `perBar` values. Worked out again only when `perBar` changes.
   [[nodiscard]] const std::vector<std::size_t>& peaks(std::size_t perBar) const;
 
  private:
   std::vector<std::uint64_t> values_;
+  std::uint64_t most_ = 0;
   mutable std::size_t perBar_ = 0;
   mutable std::vector<std::size_t> peaks_;
 };
@@ -43,13 +47,22 @@ struct BarChart {
     std::string name;
   };
 
+  /// A share of every bar, such as one producer's records. Together they make up the values.
+  struct Layer {
+    std::string name;
+    std::vector<std::uint64_t> values;
+    Ink ink = Ink::Partition;
+    bool hatched = false;
+  };
+
   std::string_view name;
   std::string_view barNoun;   ///< Such as `Partition`.
   std::string_view unitNoun;  ///< Such as `record`.
   const BarValues* values = nullptr;
-  std::span<const std::uint64_t> reference;  ///< A tick across each bar, if as long as `values`.
-  std::string_view referenceName;
-  std::vector<Part> parts;
+  std::span<const Layer> layers;
+  std::span<const Part> parts;
+  /// The axis reaches at least this, so that charts side by side share a scale.
+  std::uint64_t leastTop = 0;
   double evenShare = 0;  ///< A dashed line, unless 0.
   Ink ink = Ink::Partition;
   float height = 240;

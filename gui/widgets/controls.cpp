@@ -6,10 +6,11 @@
 
 #include <imgui_stdlib.h>
 
-#include <keyroute/base/text.hpp>
+#include <keyroute/base/unicode.hpp>
 
 #include "gui/widgets/pace.hpp"
 #include "gui/widgets/probe.hpp"
+#include "gui/widgets/search.hpp"
 
 namespace keyroute::gui {
 namespace {
@@ -18,13 +19,6 @@ constexpr std::size_t kSearchAbove = 12;
 constexpr float kButtonPadding = 12;
 constexpr float kIconAdvance = kIconSize + 7;
 
-/// What is being typed into the one `valueField` that has the keyboard.
-struct Typing {
-  ImGuiID field = 0;
-  std::string text;
-  std::string problem;
-} typing;
-
 /// The search in the one menu that is open. A menu may list every topic, so its matches are kept between frames.
 struct MenuSearch {
   std::string text;
@@ -32,12 +26,12 @@ struct MenuSearch {
   std::vector<std::size_t> matches;
 
   const std::vector<std::size_t>& matchesAmong(const Choices& choices) {
-    const std::string wanted = lowerCase(text);
-    if (searched != std::pair(wanted, choices.count)) {
-      searched.emplace(wanted, choices.count);
+    if (searched != std::pair(text, choices.count)) {
+      const Search search(text);
+      searched.emplace(text, choices.count);
       matches.clear();
       for (std::size_t i = 0; i < choices.count; ++i) {
-        if (wanted.empty() || lowerCase(choices.row(i).text).find(wanted) != std::string::npos) {
+        if (search.matches(choices.row(i).text)) {
           matches.push_back(i);
         }
       }
@@ -51,17 +45,28 @@ std::string hiddenLabel(std::string_view name) { return "##" + std::string(name)
 
 float centredTop(const ImRect& rect, Font font) { return rect.GetCenter().y - lineHeight(font) / 2; }
 
-/// Below the field, so that it is seen without the pointer.
-void showProblem(std::string_view problem) {
-  ImGui::SetNextWindowPos({ImGui::GetItemRectMin().x, ImGui::GetItemRectMax().y + 6});
-  const float overhang = ImGui::GetItemRectMin().x + 450 - ImGui::GetIO().DisplaySize.x;
-  if (overhang > 0) {
-    ImGui::SetNextWindowPos(ImGui::GetItemRectMax() + ImVec2(0, 6), ImGuiCond_Always, {1, 0});
+bool isControlByte(char byte) { return static_cast<unsigned char>(byte) < ' '; }
+
+/// The line that is being pasted into a field, if it holds characters that ImGui would drop.
+std::optional<std::string> pastedWithControls() {
+  const ImGuiIO& io = ImGui::GetIO();
+  const bool pastes = ((io.KeyCtrl || io.KeySuper) && ImGui::IsKeyPressed(ImGuiKey_V)) ||
+                      (io.KeyShift && ImGui::IsKeyPressed(ImGuiKey_Insert));
+  const char* const clipboard = pastes ? ImGui::GetClipboardText() : nullptr;
+  const std::string_view text = withoutLineEnd(clipboard != nullptr ? clipboard : "");
+  return std::ranges::any_of(text, isControlByte) && isValidUtf8(text) ? std::optional<std::string>(text)
+                                                                       : std::nullopt;
+}
+
+/// Replaces what ImGui has just pasted with the whole of it.
+int pasteWhole(ImGuiInputTextCallbackData* data) {
+  const std::string& whole = *static_cast<const std::string*>(data->UserData);
+  const int kept = static_cast<int>(std::ssize(whole) - std::ranges::count_if(whole, isControlByte));
+  if (kept <= data->CursorPos) {
+    data->DeleteChars(data->CursorPos - kept, kept);
+    data->InsertChars(data->CursorPos, whole.c_str());
   }
-  ImGui::PushStyleColor(ImGuiCol_Border, colour(Ink::Fault));
-  tooltip({}, problem);
-  ImGui::PopStyleColor();
-  probe::fact("problem", problem);
+  return 0;
 }
 
 std::optional<std::size_t> chooseFrom(const Choices& choices, std::string_view current) {
@@ -77,8 +82,12 @@ std::optional<std::size_t> chooseFrom(const Choices& choices, std::string_view c
     entered = ImGui::IsItemDeactivated() && ImGui::IsKeyPressed(ImGuiKey_Enter);
   }
   const std::vector<std::size_t>& matches = menuSearch.matchesAmong(choices);
+  if (matches.empty()) {
+    showNoMatch(menuSearch.text);
+    return std::nullopt;
+  }
   std::optional<std::size_t> chosen;
-  const float height = kListRowHeight * static_cast<float>(std::clamp<std::size_t>(matches.size(), 1, kSearchAbove));
+  const float height = kListRowHeight * static_cast<float>(std::min(matches.size(), kSearchAbove));
   scrollList("choices", {0, height}, matches.size(), kListRowHeight, [&](std::size_t i) {
     ListRow row = choices.row(matches[i]);
     row.selected = row.text == current;
@@ -86,7 +95,7 @@ std::optional<std::size_t> chooseFrom(const Choices& choices, std::string_view c
       chosen = matches[i];
     }
   });
-  return entered && !matches.empty() ? matches.front() : chosen;
+  return entered ? matches.front() : chosen;
 }
 
 }  // namespace
@@ -254,13 +263,16 @@ bool textField(std::string_view name, std::string& text, const FieldLook& look) 
   const std::string id = hiddenLabel(name);
   const bool active = ImGui::GetActiveID() == ImGui::GetID(id.c_str());
   const ImU32 border = active ? colour(Ink::Text) : colour(Ink::Faint, look.compact ? 0.25F : 0.45F);
-  requireGlyphs(text);
+  requireGlyphs(text, Font::Mono);
+  std::optional<std::string> pasted = active && look.verbatim ? pastedWithControls() : std::nullopt;
   ImGui::PushFont(fontOf(Font::Mono));
   ImGui::PushStyleColor(ImGuiCol_Border, look.invalid ? colour(Ink::Fault) : border);
   ImGui::PushStyleColor(ImGuiCol_Text, colour(active ? Ink::Text : look.ink));
   ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, look.compact ? ImVec2(7, 3) : ImVec2(10, 6));
   ImGui::SetNextItemWidth(look.width > 0 ? look.width : roomAcross());
-  const bool changed = ImGui::InputTextWithHint(id.c_str(), std::string(look.hint).c_str(), &text);
+  const bool changed = ImGui::InputTextWithHint(id.c_str(), std::string(look.hint).c_str(), &text,
+                                                pasted ? ImGuiInputTextFlags_CallbackAlways : 0,
+                                                pasted ? pasteWhole : nullptr, pasted ? &*pasted : nullptr);
   ImGui::PopStyleVar();
   ImGui::PopStyleColor(2);
   ImGui::PopFont();
@@ -271,34 +283,24 @@ bool textField(std::string_view name, std::string& text, const FieldLook& look) 
   return changed;
 }
 
-void valueField(std::string_view name, const std::string& current, const Accept& accept, FieldLook look,
-                bool whileTyping) {
-  const ImGuiID id = ImGui::GetID(hiddenLabel(name).c_str());
-  // A field that is left by a click on an earlier one learns of it a step late, when ImGui hands its text back.
-  const bool mine = typing.field == id;
-  std::string text = mine ? typing.text : current;
-  look.invalid = look.invalid || (mine && !typing.problem.empty());
-  const bool changed = textField(name, text, look);
-  const bool active = ImGui::IsItemActive();
-  const bool left = ImGui::IsItemDeactivatedAfterEdit();
-  if (active && !mine) {
-    typing = {id};
+bool textArea(std::string_view name, std::string& text, float height) {
+  requireGlyphs(text, Font::Mono);
+  ImGui::PushFont(fontOf(Font::Mono));
+  ImGui::PushStyleColor(ImGuiCol_Border, colour(Ink::Faint, 0.45F));
+  const bool changed = ImGui::InputTextMultiline(hiddenLabel(name).c_str(), &text, {roomAcross(), height});
+  ImGui::PopStyleColor();
+  ImGui::PopFont();
+  probe::lastItem("field", name, text);
+  if (changed) {
+    requestFrames();
   }
-  if (active) {
-    typing.text = text;
-  }
-  const std::string problem = (whileTyping ? changed : left) && text != current ? accept(text) : "";
-  if (typing.field != id) {
-    return;
-  }
-  if (changed || !problem.empty()) {
-    typing.problem = problem;
-  }
-  if (!typing.problem.empty() && ImGui::IsItemFocused()) {
-    showProblem(typing.problem);
-  } else if (!active) {
-    typing = {};
-  }
+  return changed;
 }
+
+std::string_view withoutLineEnd(std::string_view pasted) {
+  return pasted.substr(0, pasted.find_last_not_of("\r\n") + 1);
+}
+
+ImGuiID idOfControl(std::string_view name) { return ImGui::GetID(hiddenLabel(name).c_str()); }
 
 }  // namespace keyroute::gui

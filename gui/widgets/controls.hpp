@@ -62,13 +62,15 @@ struct FieldLook {
   bool invalid = false;
   bool compact = false;
   Ink ink = Ink::Text;
+  bool verbatim = false;  ///< A paste keeps its tabs and other control characters.
 };
 bool textField(std::string_view name, std::string& text, const FieldLook& look = {});
 
-/// A field for a value that lives elsewhere. It shows `current` until it is entered, and hands what is typed to
-/// `accept`, which returns why the text will not do, or nothing. `whileTyping` false waits until the field is left.
-using Accept = std::function<std::string(const std::string&)>;
-void valueField(std::string_view name, const std::string& current, const Accept& accept, FieldLook look = {},
-                bool whileTyping = true);
+bool textArea(std::string_view name, std::string& text, float height);
+
+/// A copied line often brings its line end along, which is no part of the value.
+[[nodiscard]] std::string_view withoutLineEnd(std::string_view pasted);
+
+[[nodiscard]] ImGuiID idOfControl(std::string_view name);
 
 }  // namespace keyroute::gui

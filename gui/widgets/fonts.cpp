@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <set>
+#include <utility>
 #include <vector>
 
 #include <keyroute/base/unicode.hpp>
@@ -14,7 +16,7 @@
 namespace keyroute::gui {
 namespace {
 
-enum class Face : std::uint8_t { Regular, Semibold, Monospaced };
+enum class Face : std::uint8_t { Regular, Semibold, Monospaced, Cjk };
 
 struct FontSpec {
   Face face;
@@ -39,16 +41,48 @@ constexpr char32_t kReplacement = 0xfffd;
 /// The faces hold nothing above this but the replacement character.
 constexpr char32_t kLastEmbedded = 0x2713;
 
+/// Past this many, the CJK glyphs that are out of sight leave the atlas, which is drawn anew for each new one.
+constexpr std::size_t kKeptCjkGlyphs = 400;
+
+bool isCjk(char32_t character) {
+  return (character >= 0x2e80 && character <= 0xd7a3) || (character >= 0xf900 && character <= 0xffee);
+}
+
+struct CjkGlyphs {
+  std::string face;
+  bool wanted = false;
+  bool requested = false;
+  /// The frame in which each character was last shown in each font.
+  std::map<std::pair<Font, char32_t>, int> shown;
+  std::array<std::vector<ImWchar>, kFontSpecs.size()> ranges;
+
+  void listRanges() {
+    if (shown.size() > kKeptCjkGlyphs) {
+      std::erase_if(shown, [](const auto& glyph) { return glyph.second != ImGui::GetFrameCount(); });
+    }
+    ranges = {};
+    for (const auto& [glyph, frame] : shown) {
+      std::vector<ImWchar>& range = ranges[static_cast<std::size_t>(glyph.first)];
+      range.insert(range.end(), 2, static_cast<ImWchar>(glyph.second));
+    }
+    for (std::vector<ImWchar>& range : ranges) {
+      range.push_back(0);
+    }
+  }
+} cjk;
+
 struct Atlas {
   std::array<ImFont*, kFontSpecs.size()> fonts{};
   std::set<char32_t> extra{U'…', U'·', U'→', U'–', U'×', kReplacement};
   std::vector<ImWchar> ranges;
+  std::string missing;
   float scale = 0;
   bool stale = true;
 } atlas;
 
-ImFont* addFace(Face face, const FontSpec& spec, bool asFallback) {
-  const std::string_view bytes = embeddedFonts()[static_cast<std::size_t>(face)].bytes;
+ImFont* addFace(Face face, const FontSpec& spec, bool asFallback, const std::vector<ImWchar>& ranges) {
+  const std::string_view bytes =
+      face == Face::Cjk ? std::string_view(cjk.face) : embeddedFonts()[static_cast<std::size_t>(face)].bytes;
   const bool mono = face == Face::Monospaced;
   ImFontConfig config;
   config.FontDataOwnedByAtlas = false;
@@ -63,7 +97,7 @@ ImFont* addFace(Face face, const FontSpec& spec, bool asFallback) {
   config.GlyphOffset.y = asFallback ? ImGui::GetIO().Fonts->ConfigData.back().GlyphOffset.y : baseline - ascent;
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): ImGui only reads data that it does not own.
   return ImGui::GetIO().Fonts->AddFontFromMemoryTTF(const_cast<char*>(bytes.data()), static_cast<int>(bytes.size()),
-                                                    size, &config, atlas.ranges.data());
+                                                    size, &config, ranges.data());
 }
 
 }  // namespace
@@ -72,20 +106,44 @@ ImFont* fontOf(Font font) { return atlas.fonts[static_cast<std::size_t>(font)]; 
 
 float lineHeight(Font font) { return kFontSpecs[static_cast<std::size_t>(font)].line; }
 
-void requireGlyphs(std::string_view text) {
+void requireGlyphs(std::string_view text, Font font) {
   if (std::ranges::all_of(text, [](char byte) { return static_cast<unsigned char>(byte) < 0x80; })) {
     return;
   }
   while (!text.empty()) {
     const char32_t character = takeCodePoint(text).value_or(0);
-    if (character >= 0xa0 && character <= kLastEmbedded && atlas.extra.insert(character).second) {
+    bool isNew = character >= 0xa0 && character <= kLastEmbedded && atlas.extra.insert(character).second;
+    if (isCjk(character)) {
+      cjk.wanted = true;
+      isNew = cjk.shown.insert_or_assign({font, character}, ImGui::GetFrameCount()).second && !cjk.face.empty();
+    }
+    if (isNew) {
       atlas.stale = true;
       requestFrames();
+    }
+    if (character >= 0xa0 && fontOf(font)->FindGlyphNoFallback(static_cast<ImWchar>(character)) == nullptr) {
+      appendUtf8(atlas.missing, character);
     }
   }
 }
 
+bool takeCjkFontRequest() { return cjk.wanted && !std::exchange(cjk.requested, true); }
+
+bool provideCjkFont(std::string bytes) {
+  // A static server may answer for a missing file with its front page.
+  if (!bytes.starts_with("ttcf")) {
+    return false;
+  }
+  cjk.face = std::move(bytes);
+  atlas.stale = true;
+  requestFrames();
+  return true;
+}
+
+const std::string& missingGlyphs() { return atlas.missing; }
+
 bool refreshFonts(float scale) {
+  atlas.missing.clear();
   if (!atlas.stale && atlas.scale == scale) {
     return false;
   }
@@ -96,6 +154,7 @@ bool refreshFonts(float scale) {
     atlas.ranges.insert(atlas.ranges.end(), 2, static_cast<ImWchar>(character));
   }
   atlas.ranges.push_back(0);
+  cjk.listRanges();
 
   ImFontAtlas& fonts = *ImGui::GetIO().Fonts;
   fonts.Clear();
@@ -103,8 +162,11 @@ bool refreshFonts(float scale) {
   fonts.TexDesiredWidth = 2048;
   for (std::size_t i = 0; i < kFontSpecs.size(); ++i) {
     const FontSpec& spec = kFontSpecs[i];
-    atlas.fonts[i] = addFace(spec.face, spec, false);
-    addFace(spec.face == Face::Regular ? Face::Monospaced : Face::Regular, spec, true);
+    atlas.fonts[i] = addFace(spec.face, spec, false, atlas.ranges);
+    addFace(spec.face == Face::Regular ? Face::Monospaced : Face::Regular, spec, true, atlas.ranges);
+    if (!cjk.face.empty() && cjk.ranges[i].size() > 1) {
+      addFace(Face::Cjk, spec, true, cjk.ranges[i]);
+    }
   }
   fonts.Build();
   // ImGui has no line spacing of its own, but draws glyphs unscaled on lines of whatever size a font claims.

@@ -5,31 +5,30 @@
 #include <fmt/format.h>
 
 #include <keyroute/base/numbers.hpp>
-#include <keyroute/base/text.hpp>
+#include <keyroute/base/typed_number.hpp>
 
 namespace keyroute::gui {
 namespace {
 
 constexpr float kFormGap = 14;
 
-std::int64_t numberField(std::string_view name, std::int64_t value, std::int64_t least, std::int64_t most,
-                         float width) {
+std::int64_t numberField(std::string_view name, std::int64_t value, std::int64_t least, std::int64_t most, float width,
+                         Preview preview) {
   const auto accept = [&](const std::string& text) {
     const Result<std::int64_t> number = readWholeNumber(text, least, most);
     value = number.value_or(value);
     return number ? std::string() : number.error().message;
   };
-  valueField(name, std::to_string(value), accept, {.width = width});
+  valueField(name, std::to_string(value), accept, {.width = width}, preview);
   return value;
 }
 
 }  // namespace
 
-Result<std::int64_t> readWholeNumber(std::string text, std::int64_t least, std::int64_t most) {
-  std::erase_if(text, [](char character) { return character == ',' || character == '_'; });
-  const std::optional<std::int64_t> number = parseInteger<std::int64_t>(trim(text));
+Result<std::int64_t> readWholeNumber(std::string_view text, std::int64_t least, std::int64_t most) {
+  const std::optional<std::int64_t> number = parseInteger<std::int64_t>(plainNumber(text));
   if (!number || *number < least || *number > most) {
-    return fail(fmt::format("Enter a whole number from {} to {}", withCommas(static_cast<std::uint64_t>(least)),
+    return fail(fmt::format("enter a whole number from {} to {}", withCommas(static_cast<std::uint64_t>(least)),
                             withCommas(static_cast<std::uint64_t>(most))));
   }
   return *number;
@@ -87,9 +86,9 @@ bool Form::segments(std::string_view name, std::span<const std::string_view> cho
 }
 
 std::int64_t Form::wholeNumber(std::string_view name, std::int64_t value, std::int64_t least, std::int64_t most,
-                               float width) {
+                               float width, Preview preview) {
   item(name, width);
-  return numberField(name, value, least, most, width);
+  return numberField(name, value, least, most, width, preview);
 }
 
 std::int64_t Form::sliderAndField(std::string_view name, std::int64_t value, std::int64_t least, std::int64_t reach,
@@ -98,7 +97,7 @@ std::int64_t Form::sliderAndField(std::string_view name, std::int64_t value, std
   item(name, width);
   slider(std::string(name) + " slider", value, least, reach, width - kFieldWidth - 10);
   ImGui::SameLine(0, 10);
-  return numberField(name, value, least, most, kFieldWidth);
+  return numberField(name, value, least, most, kFieldWidth, Preview::WhileTyping);
 }
 
 }  // namespace keyroute::gui

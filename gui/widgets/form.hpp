@@ -4,7 +4,7 @@
 
 #include <keyroute/clients/partition/partitioner.hpp>
 
-#include "gui/widgets/controls.hpp"
+#include "gui/widgets/value_field.hpp"
 
 namespace keyroute::gui {
 
@@ -26,8 +26,9 @@ class Form : Scoped {
   bool segments(std::string_view name, std::span<const std::string_view> choices, std::size_t& current);
 
   template <std::integral T>
-  bool number(std::string_view name, T& value, T least, T most, float width = 96) {
-    return assign(value, wholeNumber(name, std::int64_t(value), std::int64_t(least), std::int64_t(most), width));
+  bool number(std::string_view name, T& value, T least, T most, float width = 96, Preview preview = Preview::None) {
+    return assign(value,
+                  wholeNumber(name, std::int64_t(value), std::int64_t(least), std::int64_t(most), width, preview));
   }
   /// A slider from `least` to `reach`, beside a field that takes up to `most`.
   template <std::integral T>
@@ -44,7 +45,7 @@ class Form : Scoped {
     return changed;
   }
   std::int64_t wholeNumber(std::string_view name, std::int64_t value, std::int64_t least, std::int64_t most,
-                           float width);
+                           float width, Preview preview);
   std::int64_t sliderAndField(std::string_view name, std::int64_t value, std::int64_t least, std::int64_t reach,
                               std::int64_t most, float width);
 
@@ -52,7 +53,7 @@ class Form : Scoped {
   bool open_ = false;
 };
 
-/// A whole number as people type it, with commas or underscores, or why it is not one within the bounds.
-[[nodiscard]] Result<std::int64_t> readWholeNumber(std::string text, std::int64_t least, std::int64_t most);
+/// A whole number as people type it, such as `3,000` or `8M`, or why it is not one within the bounds.
+[[nodiscard]] Result<std::int64_t> readWholeNumber(std::string_view text, std::int64_t least, std::int64_t most);
 
 }  // namespace keyroute::gui

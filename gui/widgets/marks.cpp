@@ -109,7 +109,7 @@ void figures(std::initializer_list<Figure> row) {
   }
 }
 
-void legend(std::initializer_list<LegendEntry> entries) {
+void legend(const std::vector<LegendEntry>& entries) {
   bool first = true;
   for (const LegendEntry& entry : entries) {
     if (entry.text.empty()) {

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "gui/widgets/icons.hpp"
 #include "gui/widgets/layout.hpp"
@@ -37,7 +38,7 @@ struct LegendEntry {
   Ink ink = Ink::Text;
   Swatch swatch = Swatch::Solid;
 };
-void legend(std::initializer_list<LegendEntry> entries);
+void legend(const std::vector<LegendEntry>& entries);
 
 /// A share from 0 to 1 as a thin bar, as tall as a line of text.
 void meter(double share, Ink ink);

@@ -65,7 +65,7 @@ float drawText(ImVec2 at, std::string_view text, Style style, Align align, float
   }
   text = text.substr(0, kLongestShownBytes);
   std::string shown = printable(text);
-  requireGlyphs(shown);
+  requireGlyphs(shown, style.font);
   float width = textWidth(shown, style.font);
   const bool shortened = width > room + 1;
   if (shortened) {

@@ -86,6 +86,9 @@ def from_apt(package: str) -> Tool:
     return Tool(has(package), apt=package)
 
 
+FONT_PACKAGES = "fonts-inter fonts-jetbrains-mono fonts-wqy-microhei"
+
+
 TOOLS = {
     "venv": Tool(lambda: importlib.util.find_spec("ensurepip") is not None, apt="python3-venv"),
     "certificates": Tool(
@@ -99,8 +102,8 @@ TOOLS = {
     "sdl2": Tool(has_library("libsdl2-dev", "sdl2"), apt="libsdl2-dev libgl-dev"),
     "fonts": Tool(
         # Elsewhere the build takes pinned copies from Debian's mirror.
-        lambda: not on_ubuntu() or all(map(installers.has_apt_package, ("fonts-inter", "fonts-jetbrains-mono"))),
-        apt="fonts-inter fonts-jetbrains-mono",
+        lambda: not on_ubuntu() or all(map(installers.has_apt_package, FONT_PACKAGES.split())),
+        apt=FONT_PACKAGES,
     ),
     "fonttools": Tool(install=from_pip("build")),
     "emscripten": Tool(has_version(EMSCRIPTEN, "emcc", "-dumpversion"), install=install_emscripten),

@@ -9,6 +9,7 @@ import http.server
 import json
 import math
 import os
+import shlex
 import shutil
 import struct
 import subprocess
@@ -22,6 +23,8 @@ from typing import NamedTuple
 
 PATIENCE_SECONDS = 90
 SITE_PATH = "/some/folder/"
+BARS = "Records by partition"
+WHAT_IF = "What if"
 
 
 def eventually(read, describe=lambda: ""):
@@ -107,13 +110,22 @@ class Driver:
         with self.answered():
             self.send_text(text)
 
-    def fill(self, label, text):
+    def start_typing(self, label, text):
+        """Replaces a field's text, and stays in the field."""
         self.click(label, "field", across=0.2)
         self.press("Control+a", "Backspace")
         if text:
             self.type(text)
         self.until(lambda frame: frame.find(label, "field")["value"] == text)
+
+    def fill(self, label, text):
+        self.start_typing(label, text)
         self.press("Enter")
+
+    def share(self):
+        self.set_clipboard("nothing yet")
+        self.click("Share")
+        return eventually(lambda: "#v1." in self.clipboard() and self.clipboard())
 
     def choose(self, label, choice):
         self.click(label, "button")
@@ -130,6 +142,23 @@ class Driver:
     def go(self, view):
         self.click(view, "button")
         return self.until(lambda frame: frame["view"] == view.lower().replace(" ", "-"))
+
+
+def open_dump(app, path):
+    app.open(path)
+    return app.until(lambda frame: BARS in frame["series"] and path.name in frame["command"])
+
+
+def open_routing_file(app, path, content):
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    app.open(path)
+    return app.until(lambda frame: frame["file"] == path.name)
+
+
+def run_offered_command(keyroute, frame, cwd, *extra):
+    program, *args = shlex.split(frame["command"])
+    assert program == "keyroute"
+    return keyroute(*args, *extra, cwd=cwd).stdout
 
 
 class Display(NamedTuple):
@@ -175,13 +204,17 @@ class Desktop(Driver):
     def __init__(self, program, display, folder, *files, size=(1280, 800), scale=1):
         self.size, self.scale, self.display, self.folder = size, scale, display, Path(folder)
         self.probe = self.folder / "probe.json"
-        self.probe.unlink(missing_ok=True)
+        self.program = program
         self.env = {**os.environ, "DISPLAY": display.name, "XDG_DATA_HOME": str(folder), "LC_ALL": "C.UTF-8"}
         self.env.pop("WAYLAND_DISPLAY", None)
         self.clipboard_owner = None
-        options = ["--probe", self.probe, "--size", "{}x{}".format(*size), "--scale", str(scale)]
-        self.process = subprocess.Popen([program, *options, *files], env=self.env, cwd=folder)
-        self.until()
+        self.launch(*files)
+
+    def launch(self, *files, settled=True):
+        self.probe.unlink(missing_ok=True)
+        options = ["--probe", self.probe, "--size", "{}x{}".format(*self.size), "--scale", str(self.scale)]
+        self.process = subprocess.Popen([self.program, *options, *files], env=self.env, cwd=self.folder)
+        self.until(settled=settled)
         self.window = self.xdotool("search", "--sync", "--onlyvisible", "--name", "keyroute").split()[-1]
         # There is no window manager to hand out the focus.
         self.xdotool("windowfocus", "--sync", self.window)
@@ -255,10 +288,24 @@ class Desktop(Driver):
         self.click("Open", "button")
         self.answer_dialog(path)
 
-    def save(self, path):
-        self.press("Control+Shift+s")
+    def open_together(self, *paths):
+        """Only a new window takes several files at once without a drop."""
+        self.close()
+        self.launch(*paths)
+
+    def come_back(self):
+        """Starts afresh from what the app keeps: here a link, and in the browser its session."""
+        self.open_together(self.share())
+
+    def save(self, path, button=None):
+        Path(path).unlink(missing_ok=True)
+        if button:
+            self.click(button)
+        else:
+            self.press("Control+Shift+s")
         self.answer_dialog(path)
-        self.notice("Saved")
+        self.notice(f"Saved {path.name}")
+        return path.read_bytes()
 
 
 @contextmanager
@@ -296,12 +343,25 @@ class Browser(Driver):
             permissions=["clipboard-read", "clipboard-write"],
         )
         self.context.set_default_timeout(PATIENCE_SECONDS * 1000)
+        self.requests, self.errors, self.questions = [], [], []
+        self.stays_when_asked = False
+        self.new_tab(fragment)
+
+    def new_tab(self, fragment=""):
         self.page = self.context.new_page()
-        self.requests, self.errors = [], []
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.on("pageerror", lambda error: self.errors.append(error))
-        self.page.goto(f"{site}?probe{fragment}")
+        self.page.on("dialog", self.answer)
+        self.page.goto(f"{self.site}?probe{fragment}")
         self.until()
+        return self.page
+
+    def answer(self, dialog):
+        self.questions.append(dialog.type)
+        if self.stays_when_asked:
+            dialog.dismiss()
+        else:
+            dialog.accept()
 
     def close(self):
         self.context.close()
@@ -348,8 +408,19 @@ class Browser(Driver):
             self.click("Open", "button")
         chooser.value.set_files(path)
 
-    def save(self, path):
+    def open_together(self, *paths):
+        self.open(list(paths))
+
+    def come_back(self):
+        self.page.reload()
+        self.until()
+
+    def save(self, path, button=None):
         with self.page.expect_download() as download:
-            self.press("Control+s")
+            if button:
+                self.click(button)
+            else:
+                self.press("Control+s")
         download.value.save_as(path)
         self.notice("Saved")
+        return path.read_bytes()

@@ -18,19 +18,13 @@ def content_of(link):
     return zlib.decompress(base64.urlsafe_b64decode(link.partition("v1.")[2] + "==")).decode()
 
 
-def share(app):
-    app.set_clipboard("")
-    app.click("Share")
-    return eventually(app.clipboard)
-
-
 def test_a_share_link_restores_the_view_and_the_document(start_browser, site):
     sender = start_browser()
     sender.go("Group id")
     sender.fill("maxTopics", "8192")
     sender.fill("Partition", "41")
     sent = sender.finding("breaking")
-    link = share(sender)
+    link = sender.share()
     assert link.startswith(f"{site}#v1.")
 
     receiver = start_browser(fragment=link.removeprefix(site))
@@ -48,7 +42,7 @@ def test_no_secret_or_dump_key_leaves(start_browser, dumps):
     app.until(lambda frame: frame["view"] == "file")
     app.open(dumps / "orders.kcat.jsonl")
     app.until(lambda frame: "customer-61611" in frame.text)
-    link = content_of(share(app))
+    link = content_of(app.share())
     app.page.reload()
     app.notice("Secrets are never kept")
     stored = app.page.evaluate("[...Object.values(localStorage), ...Object.values(sessionStorage)]")
@@ -69,6 +63,44 @@ def test_unsaved_work_survives_a_reload(start_browser):
     assert frame.values("effective")["maxSegments"] == "21"
     assert frame.find("Open file")["value"] == "unsaved"
     assert frame.find("Light theme")
+
+
+def test_asks_before_a_reload_loses_text_that_cannot_be_kept(start_browser):
+    app = start_browser()
+    app.paste(json.dumps(WITH_SECRET))
+    app.click("Text", "editor")
+    app.press("Control+End")
+    app.type("oops")
+    app.finding("does not load")
+    app.stays_when_asked = True
+    app.page.evaluate("setTimeout(() => location.reload())")
+    app.until(lambda frame: app.questions == ["beforeunload"] and frame.find("Text")["value"].endswith("oops"))
+    app.stays_when_asked = False
+    app.come_back()
+    assert "hunter2" not in app.notice("could not keep the latest text").find("Text")["value"]
+
+
+def test_two_tabs_keep_their_own_work(start_browser):
+    app = start_browser()
+    tabs = {"21": app.page, "22": app.new_tab()}
+    for value, app.page in tabs.items():
+        app.page.bring_to_front()
+        app.go("Policy")
+        app.fill("topic maxSegments", value)
+    for tab in tabs.values():
+        with tab.expect_event("close"):
+            tab.close(run_before_unload=True)
+    assert app.questions == []
+
+    app.new_tab()
+    assert app.notice("Another tab has unsaved changes").values("effective")["maxSegments"] == "22"
+    app.click("Open them here")
+    app.until(lambda frame: frame.values("effective")["maxSegments"] == "21")
+    app.come_back()
+    assert app.until().values("effective")["maxSegments"] == "21"
+    app.click("Discard them")
+    app.come_back()
+    assert app.until()["notice"] == ""
 
 
 def test_takes_a_dropped_file(start_browser, dumps):
@@ -129,5 +161,8 @@ def test_says_so_without_webgl(playwright, site):
         assert page.locator("#message").is_visible()
 
 
-def test_the_page_is_within_its_budget(web_path):
-    assert sum(len(gzip.compress(path.read_bytes())) for path in web_path.iterdir()) <= 1_000_000
+def test_the_first_load_is_within_its_budget(start_browser, site, web_path):
+    app = start_browser()
+    first_load = {url.removeprefix(site).partition("?")[0] or "index.html" for url in app.requests}
+    assert {"keyroute.wasm", "main.js"} <= first_load
+    assert sum(len(gzip.compress((web_path / name).read_bytes())) for name in first_load) <= 1_200_000

@@ -1,5 +1,6 @@
 """What only the desktop window does."""
 
+import fcntl
 import json
 import os
 import shutil
@@ -7,7 +8,7 @@ import subprocess
 
 import pytest
 
-from tests.gui.gui_driver import PATIENCE_SECONDS, eventually
+from tests.gui.gui_driver import PATIENCE_SECONDS
 
 
 @pytest.fixture
@@ -80,11 +81,32 @@ def test_a_stream_shows_progress_and_can_be_cancelled(start_desktop, dumps, tmp_
         assert app.notice("Stopped reading live")["view"] == "key"
 
 
+def test_a_pipe_without_a_writer_does_not_freeze_the_window(start_desktop, tmp_path):
+    os.mkfifo(tmp_path / "idle")
+    app = start_desktop()
+    app.close()
+    app.launch("idle", settled=False)
+    app.until(lambda frame: "Reading idle" in frame.text, settled=False)
+    app.send_chord("Escape")
+    app.notice("Stopped reading idle")
+
+
+def test_a_held_lock_does_not_freeze_the_window(edited):
+    app, path = edited
+    folder = os.open(path.parent, os.O_RDONLY)
+    fcntl.flock(folder, fcntl.LOCK_EX)
+    app.click("Save")
+    assert app.notice("another keyroute is writing").find("Open file")["value"] == "unsaved"
+    os.close(folder)
+    app.click("Save")
+    assert "Could not" not in app.notice("Saved")["notice"]
+    assert '"maxSegments": 96' in path.read_text()
+
+
 def test_shares_a_link_that_it_can_open(start_desktop):
     app = start_desktop(scale=1.5)
     app.fill("Key", "TT0124")
-    app.click("Share")
-    link = eventually(lambda: "#v1." in app.clipboard() and app.clipboard())
+    link = app.share()
     app.close()
     assert start_desktop(link).until(lambda frame: frame.find("Key", "field")["value"] == "TT0124")
 

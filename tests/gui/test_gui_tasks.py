@@ -2,42 +2,28 @@
 
 import gzip
 import json
-import shlex
 import shutil
 from collections import Counter
 
 import pytest
 
-from tests.gui.gui_driver import eventually
+from tests.gui.gui_driver import BARS, WHAT_IF, eventually, open_dump, run_offered_command
 
 ORDERS = [297, 502, 535, 360, 441, 271, 221, 306, 234, 478, 336, 1019]
-BARS = "Records by partition"
 PARTITION_COLOUR = "2b68e0"
 VIEWS = ["Key", "Distribution", "Group id", "Policy", "Autoscale", "Route", "Consumers", "File"]
 
 
-def open_dump(app, path):
-    app.open(path)
-    return app.until(lambda frame: frame["view"] == "distribution" and path.name in frame["command"])
-
-
-def run_offered_command(keyroute, frame, cwd, *extra):
-    program, *args = shlex.split(frame["command"])
-    assert program == "keyroute"
-    return keyroute(*args, *extra, cwd=cwd).stdout
-
-
-def test_bars_are_computed_from_the_keys(app, dumps, keyroute):
+def test_a_what_if_stands_beside_the_dump(app, dumps, keyroute):
     frame = open_dump(app, dumps / "orders.kcat.jsonl")
     assert frame["series"][BARS] == ORDERS
-    assert "Computed from the keys" in frame.text
+    assert WHAT_IF not in frame["series"]
     assert "1,019" in frame.text
-    assert frame.values("figure")["Records moved"] == "0"
 
     bars = [item["rect"] for item in frame["items"] if item["role"] == "bar"]
     assert [height / bars[11][3] for *_, height in bars] == pytest.approx([count / 1019 for count in ORDERS], abs=0.01)
     x, y, width, _ = bars[11]
-    eventually(lambda: app.pixel(x + width // 2, y + 8) == PARTITION_COLOUR)
+    eventually(lambda: app.pixel(x + 3, y + 8) == PARTITION_COLOUR)
     assert app.pixel(bars[10][0] + width // 2, y + 8) != PARTITION_COLOUR
 
     app.fill("Partitions", "16")
@@ -47,24 +33,25 @@ def test_bars_are_computed_from_the_keys(app, dumps, keyroute):
     keys = [json.loads(line)["key"] for line in (dumps / "orders.kcat.jsonl").read_text().splitlines()]
     placed = keyroute("partition", "-n", 16, "-p", "kafka-java", "--json", stdin="\n".join(keys)).stdout
     counts = Counter(json.loads(line)["partition"] for line in placed.splitlines())
-    assert frame["series"][BARS] == [counts[partition] for partition in range(16)]
+    assert frame["series"][BARS] == ORDERS
+    assert frame["series"][WHAT_IF] == [counts[partition] for partition in range(16)]
     assert json.loads(run_offered_command(keyroute, frame, dumps, "--json"))["moved"]["records"] == 3236
 
     app.click("Partitions slider", across=0.49)
-    assert len(app.finding("2,373")["series"][BARS]) == 24
+    assert len(app.finding("2,373")["series"][WHAT_IF]) == 24
 
     app.click("Reset")
     app.choose("Client", "librdkafka-crc32")
     assert app.finding("4,605").values("figure")["Keys moved"] == "939"
 
 
-def test_recorded_partitions_do_not_make_the_bars(app, dumps, tmp_path):
+def test_a_what_if_is_computed_from_the_keys(app, dumps, tmp_path):
     records = [json.loads(line) for line in (dumps / "orders.kcat.jsonl").read_text().splitlines()]
     shuffled = tmp_path / "shuffled.jsonl"
     shuffled.write_text("".join(json.dumps({**record, "partition": n % 12}) + "\n" for n, record in enumerate(records)))
-    assert "As the dump found them" in open_dump(app, shuffled).text
+    assert "As the dump holds them" in open_dump(app, shuffled).text
     app.choose("Client", "kafka-java")
-    app.until(lambda frame: frame["series"][BARS] == ORDERS)
+    app.until(lambda frame: frame["series"].get(WHAT_IF) == ORDERS)
 
 
 def test_finds_both_producers_of_payments(app, dumps):
@@ -93,6 +80,8 @@ def test_a_list_of_keys_is_placed_and_not_moved(app, keyroute, tmp_path):
     frame = app.finding("as by kafka-java on 16 partitions")
     assert "What moves" not in frame.text
     assert json.loads(run_offered_command(keyroute, frame, tmp_path, "--json"))["perPartition"] == frame["series"][BARS]
+    app.fill("Partitions", "100001")
+    assert "-n 16 " in app.notice("to 100,000")["command"]
 
 
 def test_a_click_takes_a_partition_down(app, keyroute, tmp_path):
@@ -160,6 +149,7 @@ def test_a_wider_topic_field_is_breaking(app):
 
 
 def test_bits_can_be_clicked_and_ids_pasted(app):
+    app.go("Policy")
     app.paste("0x0000000300100009")
     frame = app.until(lambda frame: frame["view"] == "group-id")
     assert [frame.find(name, "field")["value"] for name in ("Stream", "Topic", "Partition")] == ["3", "1", "9"]

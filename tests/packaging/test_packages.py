@@ -32,7 +32,7 @@ SHIPPED_CODE = {
     "musl",
     "libcxx",
 }
-SHIPPED_FONTS = {"inter", "jetbrains-mono"}
+SHIPPED_FONTS = {"inter", "jetbrains-mono", "wqy-microhei"}
 
 
 @pytest.fixture(params=["tarball_prefix", *(["deb_prefix"] if shutil.which("dpkg-deb") else [])])
@@ -93,6 +93,8 @@ def test_the_schema_examples_and_licences_are_there(prefix, repo):
     for folder in ("schema", "examples"):
         for source in (repo / folder).rglob("*.json"):
             assert (prefix / "share/keyroute" / source.relative_to(repo)).read_bytes() == source.read_bytes()
+    for folder in ("fonts", "web"):
+        assert (prefix / "share/keyroute" / folder / "wqy-microhei.ttc").is_file()
     licences = {path.stem for path in (prefix / "share/doc/keyroute/licenses").iterdir()}
     assert licences == SHIPPED_CODE | SHIPPED_FONTS | {"cli11", "httplib", "rdkafka", "utf8proc"}
 

@@ -8,6 +8,7 @@
 #include <keyroute/base/unicode.hpp>
 
 #include "gui/platform/window.hpp"
+#include "gui/widgets/fonts.hpp"
 #include "gui/widgets/pace.hpp"
 #include "gui/widgets/probe.hpp"
 
@@ -42,6 +43,8 @@ class BrowserPlatform final : public Platform {
     tellPage("setText", "command", announcement.command);
     tellPage("setText", "notice", announcement.notice);
   }
+  void fetchCjkFont(App& /*app*/) override { tellPage("fetchFont", kCjkFontFile); }
+  void forgetSession(std::string_view session) override { tellPage("forgetSession", session); }
   void publishProbe(std::string_view report) override { tellPage("publishProbe", report); }
 
  private:
@@ -136,6 +139,11 @@ EMSCRIPTEN_KEEPALIVE void keyroute_type() {
 
 EMSCRIPTEN_KEEPALIVE void keyroute_set_pasted() { page->pasted = inbox; }
 
+/// For what the user does outside the canvas: a drop, a choice of files or a new address.
+EMSCRIPTEN_KEEPALIVE void keyroute_begin_round() { page->app.beginRound(); }
+
+EMSCRIPTEN_KEEPALIVE void keyroute_take_font() { page->app.takeCjkFont(std::move(inbox)); }
+
 EMSCRIPTEN_KEEPALIVE void keyroute_drop_text() { page->app.paste(inbox); }
 
 EMSCRIPTEN_KEEPALIVE void keyroute_set_dark(bool dark) {
@@ -147,10 +155,13 @@ EMSCRIPTEN_KEEPALIVE void keyroute_open_link() { page->app.openLink(inbox); }
 
 EMSCRIPTEN_KEEPALIVE void keyroute_restore_session() { page->app.restoreSession(inbox); }
 
-/// Hands the page the session to keep, or an empty one if it cannot be kept. True if there are unsaved changes.
+EMSCRIPTEN_KEEPALIVE void keyroute_offer_session() { page->app.offerSession(inbox); }
+
+/// Hands the page the session to keep. True if there is unsaved work that it does not hold.
 EMSCRIPTEN_KEEPALIVE bool keyroute_keep_session() {
-  tellPage("keepSession", page->app.session().value_or(""));
-  return page->app.workspace().document.unsaved();
+  const App::Session session = page->app.session();
+  tellPage("keepSession", session.fragment, session.unsaved ? "unsaved" : "");
+  return session.incomplete;
 }
 
 /// True if Undo leads to unsaved changes to another file, which no session holds.
@@ -158,9 +169,10 @@ EMSCRIPTEN_KEEPALIVE bool keyroute_unsaved_in_history() { return page->app.works
 
 EMSCRIPTEN_KEEPALIVE bool keyroute_file_busy() { return page->app.intake().busy(); }
 
-/// The inbox holds the file's name.
-EMSCRIPTEN_KEEPALIVE void keyroute_file_begin(double size) {
-  page->app.intake().begin({inbox, "", static_cast<std::uint64_t>(size)});
+/// The inbox holds the file's name, and `number` is what the page knows it by.
+EMSCRIPTEN_KEEPALIVE void keyroute_file_begin(double size, int number) {
+  page->app.intake().begin(
+      {inbox, "", static_cast<std::uint64_t>(size), [number] { tellPage("reopenFile", std::to_string(number)); }});
 }
 
 EMSCRIPTEN_KEEPALIVE bool keyroute_file_feed() { return page->app.intake().feed(inbox); }

@@ -1,5 +1,6 @@
 #include "gui/platform/desktop/desktop.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 
@@ -8,6 +9,7 @@
 
 #include <keyroute/hosts/share/link.hpp>
 
+#include "gui/widgets/fonts.hpp"
 #include "gui/widgets/pace.hpp"
 #include "native/state_path.hpp"
 
@@ -16,6 +18,8 @@ namespace {
 
 constexpr double kReadSeconds = 0.015;
 constexpr double kPipePollSeconds = 0.03;
+/// Another writer holds the lock for a few milliseconds, and the window stands still meanwhile.
+constexpr std::chrono::milliseconds kLockPatience{300};
 /// Where `keyroute serve` listens unless told otherwise.
 constexpr const char* kLocalPlayground = "http://localhost:7680/";
 
@@ -40,7 +44,10 @@ bool hasInput(const native::Input& input) {
 
 }  // namespace
 
-void DesktopPlatform::open(const std::string& path) { queue_.push_back(path); }
+void DesktopPlatform::open(const std::string& path) {
+  queue_.push_back(path);
+  std::ranges::stable_partition(queue_, [](const std::string& queued) { return !queued.ends_with(".state.json"); });
+}
 
 void DesktopPlatform::beginNext(App& app) {
   const std::string path = queue_.front();
@@ -56,9 +63,10 @@ void DesktopPlatform::beginNext(App& app) {
   if (regular) {
     file.path = path;
     file.size = std::filesystem::file_size(path, error);
+    file.reopen = [this, path] { open(path); };
   }
   app.intake().begin(std::move(file));
-  input_.emplace(path);
+  input_.emplace(path, native::Input::Opening::AtOnce);
 }
 
 void DesktopPlatform::finishReading(App& app, const std::string& path) {
@@ -74,6 +82,7 @@ void DesktopPlatform::finishReading(App& app, const std::string& path) {
   std::error_code error;
   const std::string state = native::statePathOf(path);
   if (document.path() == path && std::filesystem::exists(state, error)) {
+    std::erase(queue_, state);
     queue_.push_front(state);
   }
 }
@@ -115,7 +124,11 @@ void DesktopPlatform::pickFiles() {
 
 Result<Platform::Saved> DesktopPlatform::write(const std::filesystem::path& path, std::string_view bytes) {
   try {
-    const native::WriteLock lock(path.string());
+    const native::WriteLock lock(path.string(), kLockPatience);
+    if (!lock.held()) {
+      return fail("another keyroute is writing in " + std::filesystem::absolute(path).parent_path().string() +
+                  ". Your changes are still here: save again when it is done");
+    }
     native::writeAtomically(path.string(), bytes);
   } catch (const std::runtime_error& failure) {  // Resolving the path throws the standard library's own.
     return fail(failure.what());
@@ -135,6 +148,17 @@ void DesktopPlatform::save(SaveRequest request, SaveDone done) {
                     changedMeanwhile ? request.name + " has changed on disk since it was opened." : "",
                     [this, bytes = std::move(request.bytes),
                      done = std::move(done)](const std::filesystem::path& path) { done(write(path, bytes)); });
+}
+
+void DesktopPlatform::fetchCjkFont(App& app) {
+  char* const bin = SDL_GetBasePath();
+  const std::filesystem::path folder = std::filesystem::path(bin != nullptr ? bin : "") / "../share/keyroute/fonts";
+  SDL_free(bin);
+  try {
+    app.takeCjkFont(native::readWhole((folder / kCjkFontFile).string()));
+  } catch (const native::FileError&) {
+    app.takeCjkFont({});
+  }
 }
 
 std::string DesktopPlatform::playgroundUrl() {

@@ -17,7 +17,7 @@ class DesktopPlatform final : public Platform {
  public:
   explicit DesktopPlatform(std::string probePath) : probePath_(std::move(probePath)) {}
 
-  /// Queues a file, `-` or a share link.
+  /// Queues a file, `-` or a share link. A state file waits for the others, since it belongs to a routing file.
   void open(const std::string& path);
   /// Reads queued files for a few milliseconds. Returns the seconds until it should be called again, or `kNever`.
   double read(App& app);
@@ -29,6 +29,7 @@ class DesktopPlatform final : public Platform {
   void rememberTheme(bool dark) override;
   void announce(const Announcement& /*announcement*/) override {}
   void publishProbe(std::string_view report) override;
+  void fetchCjkFont(App& app) override;
   void drawDialogs() override { dialog_.draw(); }
 
  private:

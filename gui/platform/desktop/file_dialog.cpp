@@ -73,7 +73,7 @@ void FileDialog::choose(const std::string& name) {
 }
 
 void FileDialog::draw() {
-  const Dialog dialog(saving_ ? "Save the routing file" : "Open a file", open_, 620);
+  const Dialog dialog(saving_ ? "Save a file" : "Open a file", open_, 620);
   if (!dialog.shown() || !open_) {
     return;
   }

@@ -82,6 +82,8 @@ Result<Arguments> parseArguments(std::span<char*> words) {
 void dispatch(const SDL_Event& event, Window& window, App& app, DesktopPlatform& platform) {
   if (event.type == SDL_QUIT) {
     app.requestQuit();
+  } else if (event.type == SDL_DROPBEGIN) {
+    app.beginRound();
   } else if (event.type == SDL_DROPFILE || event.type == SDL_DROPTEXT) {
     if (event.type == SDL_DROPFILE) {
       platform.open(event.drop.file);

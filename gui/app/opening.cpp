@@ -1,0 +1,214 @@
+#include "gui/app/opening.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <keyroute/autoscale/segments/state_file.hpp>
+#include <keyroute/autoscale/snapshot_json.hpp>
+#include <keyroute/base/numbers.hpp>
+#include <keyroute/changes/importer/in_place.hpp>
+
+#include "gui/widgets/marks.hpp"
+
+namespace keyroute::gui {
+namespace {
+
+std::vector<std::string> describeAll(const Findings& findings, std::string_view name) {
+  std::vector<std::string> lines;
+  for (const Finding& finding : findings) {
+    lines.push_back(describe(finding, name));
+  }
+  return lines;
+}
+
+Notice refusalFor(std::string_view name, const Findings& problems) {
+  Notice notice = refusal(name, "it has " + counted(problems.size(), "problem") + ". The open file is unchanged");
+  notice.details = describeAll(problems, name);
+  return notice;
+}
+
+void openRoutingFile(Workspace& workspace, const Document::Source& source) {
+  Document& document = workspace.document;
+  const bool replacesChanges = document.unsaved();
+  const std::string previous = document.name();
+  const std::string stateName = previous == source.name ? document.stateName() : "";
+  if (const auto opened = document.open(source); !opened) {
+    Notice notice = refusalFor(source.name, opened.error());
+    if (Result<DecodedText> decoded = decodeText(source.bytes)) {
+      notice.actions = {
+          {"Open it to repair", [&workspace, name = source.name, path = source.path, content = std::move(*decoded)] {
+             workspace.document.openText(name, path, content);
+             workspace.view = "file";
+           }}};
+    }
+    workspace.notify(std::move(notice));
+    return;
+  }
+  // A file that is opened again still has its live segments elsewhere.
+  document.missState(stateName);
+  if (workspace.view == "key" || workspace.view == "distribution") {
+    workspace.view = "file";
+  }
+  if (replacesChanges) {
+    workspace.notify(
+        {Tone::Caution, fmt::format("Opened {}. Undo goes back to your unsaved changes to {}", source.name, previous)});
+  }
+}
+
+void openStateFile(Workspace& workspace, Document::Source source) {
+  Document& document = workspace.document;
+  const auto state = segments::loadState(std::move(source.bytes));
+  const Result<void> used = state ? document.setState(source.name, *state) : Result<void>();
+  if (state && used) {
+    workspace.notify({Tone::Good, fmt::format("Using the live segments of {} from {}",
+                                              counted(state->topics.size(), "topic"), source.name)});
+    return;
+  }
+  workspace.notify(state ? refusal(source.name, used.error().message) : refusalFor(source.name, state.error()));
+  if (document.stateName().empty() && source.name == segments::statePathFor(document.name())) {
+    document.missState(source.name);
+  }
+}
+
+void decideSnapshot(Workspace& workspace, Document::Source source) {
+  const json::Document document = json::Document::parse(std::move(source.bytes)).value_or(json::Document());
+  const auto situation = autoscale::readSituation(document.root());
+  if (!situation) {
+    workspace.notify(refusalFor(source.name, situation.error()));
+    return;
+  }
+  const autoscale::Decision decision = autoscale::evaluate(situation->policy, situation->snapshot);
+  const std::string note = autoscale::rulesNote(*situation);
+  workspace.notify({Tone::Neutral,
+                    "The decision on " + source.name,
+                    {sentence(autoscale::explain(decision) + (note.empty() ? "" : ". " + note))}});
+  workspace.view = "autoscale";
+}
+
+void openMetrics(Workspace& workspace, Document::Source source) {
+  Result<traffic::Export> data = traffic::readExport(std::move(source.bytes));
+  if (!data) {
+    workspace.notify(refusal(source.name, data.error().message));
+    return;
+  }
+  const bool awaited = !workspace.metrics && workspace.metricsName == source.name;
+  workspace.metricsName = source.name;
+  workspace.metrics = std::make_shared<const MetricsFile>(
+      MetricsFile{source.path.empty() ? source.name : source.path, std::move(*data), awaited});
+  workspace.view = "autoscale";
+}
+
+std::string viewForImport(std::optional<importer::Format> format) {
+  using enum importer::Format;
+  if (format == Logback) {
+    return "route";
+  }
+  return format == BrokerConf || format == PulsarJson ? "policy" : "file";
+}
+
+void openProperties(Workspace& workspace, Document::Source source) {
+  Result<importer::Properties> variables = importer::readPropertiesFile(source.name, std::move(source.bytes));
+  if (!variables) {
+    workspace.notify(refusal(source.name, variables.error().message));
+    return;
+  }
+  workspace.notify({Tone::Good, fmt::format("Took {} from {}, for importing a Logback file",
+                                            counted(variables->size(), "variable"), source.name)});
+  workspace.propertyFiles[source.name] = std::move(*variables);
+}
+
+/// A Logback file that leaves something to choose waits in the import form. Anything else goes in at once.
+void openImport(Workspace& workspace, Document::Source source) {
+  PendingImport input{std::move(source.name), std::move(source.bytes)};
+  const importer::Imported imported = tryImport(workspace, input, {});
+  if (imported.inputs.back().format == importer::Format::Logback) {
+    const importer::LogbackChoices choices = importer::choicesOf(input.bytes);
+    const Findings& findings = imported.inputs.back().findings;
+    if (choices.hasVariables || !choices.profiles.empty() ||
+        std::ranges::find(findings, "appender-ambiguous", &Finding::code) != findings.end()) {
+      if (workspace.pendingImport && workspace.pendingImport->name != input.name) {
+        workspace.notify({Tone::Caution, fmt::format("Did not import {}, since {} came after it",
+                                                     workspace.pendingImport->name, input.name)});
+      }
+      workspace.pendingImport = std::make_shared<const PendingImport>(std::move(input));
+      return;
+    }
+  }
+  applyImport(workspace, imported);
+}
+
+}  // namespace
+
+Notice refusal(std::string_view name, std::string_view reason) {
+  return {Tone::Fault, fmt::format("Could not open {}: {}", name, reason)};
+}
+
+void openWhole(Workspace& workspace, intake::Kind kind, Document::Source source) {
+  using enum intake::Kind;
+  workspace.document.loadTyped(true);
+  workspace.notices.dropEarlier();
+  if (kind == Routing) {
+    openRoutingFile(workspace, source);
+  } else if (kind == State) {
+    openStateFile(workspace, std::move(source));
+  } else if (kind == Snapshot) {
+    decideSnapshot(workspace, std::move(source));
+  } else if (kind == Metrics) {
+    openMetrics(workspace, std::move(source));
+  } else if (kind == Variables) {
+    openProperties(workspace, std::move(source));
+  } else {
+    openImport(workspace, std::move(source));
+  }
+}
+
+bool importStartsAfresh(const Document& document) { return document.isExample() && !document.unsaved(); }
+
+importer::Imported tryImport(const Workspace& workspace, const PendingImport& input, importer::Options options) {
+  const Document& document = workspace.document;
+  const bool aboutOneTopic = importer::detectFormat(input.name, input.bytes) == importer::Format::PulsarJson;
+  importer::Input added{input.name, input.bytes, "", aboutOneTopic ? workspace.topic : ""};
+  options.prefer = importer::Prefer::Last;
+  if (importStartsAfresh(document)) {
+    return importer::importFiles({std::move(added)}, options);
+  }
+  if (!document.loads()) {
+    return {{}, {}, {{document.name(), {}, document.findings()}, {input.name}}};
+  }
+  return importer::importInto(document.file().document, document.name(), std::move(added), options);
+}
+
+void applyImport(Workspace& workspace, const importer::Imported& imported) {
+  Document& document = workspace.document;
+  const importer::InputReport& input = imported.inputs.back();
+  Result<void> done = fail(document.loads() ? "the open file is unchanged" : document.name() + " does not load");
+  if (imported.routingFile && importStartsAfresh(document)) {
+    document.openText("routing.json", "", {*imported.routingFile});
+    document.markUnsaved();
+    done = {};
+  } else if (imported.routingFile) {
+    done = document.changeByImport(*imported.routingFile, input.name);
+  }
+  Notice notice{Tone::Good, fmt::format("Imported {} into {}", input.name, document.name())};
+  if (done) {
+    workspace.view = viewForImport(input.format);
+  } else {
+    notice = {Tone::Fault, fmt::format("Could not import {}: {}", input.name, done.error().message)};
+  }
+  // Only the first few lines are shown, so errors lead.
+  for (const bool errors : {true, false}) {
+    for (const importer::InputReport& report : imported.inputs) {
+      for (const Finding& finding : report.findings) {
+        if ((finding.severity == Severity::Error) == errors) {
+          notice.details.push_back(describe(finding, report.name));
+          notice.tone = std::max(notice.tone, Tone::Caution);
+        }
+      }
+    }
+  }
+  workspace.notify(std::move(notice));
+}
+
+}  // namespace keyroute::gui

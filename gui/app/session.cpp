@@ -1,0 +1,194 @@
+// What the app keeps in a link and over a reload.
+
+#include <tuple>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <keyroute/base/limits.hpp>
+#include <keyroute/base/secrets.hpp>
+
+#include "gui/app/app.hpp"
+#include "gui/widgets/value_field.hpp"
+
+namespace keyroute::gui {
+namespace {
+
+/// Chromium opens no longer URL.
+constexpr std::size_t kLongestLink = 2 * limits::kMiB;
+
+/// A link's names are shown, and offered when saving, so they must not lead to another folder.
+std::string withoutFolder(std::string_view name) { return std::string(name.substr(name.find_last_of("/\\") + 1)); }
+
+void reopenDocument(Document& document, share::State& state) {
+  const std::string name = withoutFolder(state.fileName);
+  int encoding = 0;
+  Settings(state.settings, "document", Settings::Direction::Restore)
+      .bind("encoding", encoding, 0, static_cast<int>(TextEncoding::Utf16BigEndian));
+  document.openText(name.empty() ? "routing.json" : name, "",
+                    {state.original.value_or(state.document), static_cast<TextEncoding>(encoding)});
+  Document::Imports imports;
+  for (share::AfterImport& version : state.imports) {
+    if (auto file = config::loadRoutingFile(std::move(version.document))) {
+      imports.push_back({version.inputName, std::make_shared<const config::RoutingFile>(std::move(*file))});
+    }
+  }
+  document.resume(state.document, std::move(imports), state.settings.contains("document.openedBroken"));
+  document.missState(withoutFolder(state.settings["document.state"]));
+  if (state.settings.contains("unsaved")) {
+    document.markUnsaved();
+  } else {
+    document.markSaved(document.version(), document.name(), "");
+  }
+}
+
+}  // namespace
+
+/// Dumps and metrics never travel, but their names do, so that nothing else is taken for them.
+void App::bindInputs(Settings::Values& values, Settings::Direction direction) {
+  Settings settings(values, "input", direction);
+  DumpSource dump = settings.restoring() || workspace_.dumpSource.isExample ? DumpSource() : workspace_.dumpSource;
+  std::string metrics = settings.restoring() ? "" : workspace_.metricsName;
+  settings.bind("dump", dump.name);
+  dump.reading.settings(settings);
+  settings.bind("metrics", metrics);
+  if (!settings.restoring()) {
+    return;
+  }
+  const bool aboutExample = workspace_.view == "distribution" && values.contains("input.dump");
+  dump.name = withoutFolder(dump.name);
+  if (dump.name.empty() ? aboutExample : dump.name != workspace_.dumpSource.name || workspace_.dumpSource.isExample) {
+    workspace_.dumpSource = std::move(dump);
+    workspace_.dump.reset();
+  } else if (!dump.name.empty() && dump.reading != workspace_.dumpSource.reading) {
+    workspace_.readDumpAs(dump.reading);
+  }
+  if (metrics = withoutFolder(metrics); !metrics.empty() && metrics != workspace_.metricsName) {
+    workspace_.metricsName = metrics;
+    workspace_.metrics.reset();
+  }
+}
+
+share::State App::stateOf(Scope scope) {
+  Document& document = workspace_.document;
+  document.loadTyped(true);
+  share::State state{workspace_.view, {{"topic", workspace_.topic}}, document.name(), document.text()};
+  if (const std::string_view opened = document.opened().file().document.text();
+      document.hasLoaded() && opened != document.text()) {
+    state.original = opened;
+  }
+  for (const Document::AfterImport& version : document.version().imports) {
+    state.imports.push_back({version.inputName, std::string(version.file->document.text())});
+  }
+  state.settings["document.encoding"] = std::to_string(static_cast<int>(document.encoding()));
+  state.settings["document.state"] = document.stateName();
+  if (document.openedBroken()) {
+    state.settings["document.openedBroken"] = "yes";
+  }
+  if (scope == Scope::AllViews && document.unsaved()) {
+    state.settings["unsaved"] = "yes";
+  }
+  if (scope == Scope::AllViews || workspace_.view == "distribution" || workspace_.view == "autoscale") {
+    bindInputs(state.settings, Settings::Direction::Save);
+  }
+  for (std::size_t i = 0; i < views_.size(); ++i) {
+    if (scope == Scope::AllViews || i == viewIndex()) {
+      Settings settings(state.settings, allViews()[i].id, Settings::Direction::Save);
+      views_[i]->settings(settings);
+    }
+  }
+  return state;
+}
+
+Result<void> App::restore(std::string_view link) {
+  Result<share::State> state = share::decodeLink(link);
+  if (!state) {
+    return fail(state.error().message);
+  }
+  Document& document = workspace_.document;
+  reopenDocument(document, *state);
+  for (std::size_t i = 0; i < views_.size(); ++i) {
+    Settings settings(state->settings, allViews()[i].id, Settings::Direction::Restore);
+    views_[i]->settings(settings);
+  }
+  workspace_.view = state->view;
+  workspace_.topic = state->settings["topic"];
+  bindInputs(state->settings, Settings::Direction::Restore);
+  workspace_.notices.dropEarlier();
+  if (state->settings.contains("document.lost")) {
+    workspace_.notify(
+        {Tone::Caution,
+         fmt::format("The browser could not keep the latest text of {}. {}", document.name(),
+                     document.hasLoaded() ? "This is the last version that loaded" : "Open the file again")});
+  }
+  if (document.text().find(kSecretPlaceholder) != std::string::npos) {
+    workspace_.notify({Tone::Caution, fmt::format("Secrets are never kept in a link or in the browser, so they "
+                                                  "read {} here. Put them back before you deploy this file",
+                                                  kSecretPlaceholder)});
+  }
+  return {};
+}
+
+void App::openLink(std::string_view link) {
+  const bool replacesChanges = workspace_.document.unsaved();
+  if (const Result<void> restored = restore(link); !restored) {
+    workspace_.notify({Tone::Fault, "Could not open the link: " + restored.error().message});
+  } else if (replacesChanges) {
+    workspace_.notify({Tone::Caution, "Opened the link. Undo goes back to your unsaved changes"});
+  }
+}
+
+App::Session App::session() {
+  const Document& document = workspace_.document;
+  share::State state = stateOf(Scope::AllViews);
+  Result<std::string> encoded = share::encodeFragment(state);
+  const bool whole = !document.unsaved() || (encoded && share::travelsWhole(document.text()));
+  if (!encoded) {
+    state.settings["document.lost"] = "yes";
+  }
+  if (!encoded && !document.loads() && document.hasLoaded()) {
+    // Half-typed text with a secret in it cannot be stored, but the version before it can.
+    state.document = document.file().document.text();
+    encoded = share::encodeFragment(state);
+  }
+  if (!encoded) {
+    encoded = share::encodeFragment({state.view, state.settings, state.fileName});
+  }
+  return {encoded.value_or(""), document.unsaved(), !whole || document.unsavedInHistory() || hasUnfinishedTyping()};
+}
+
+void App::restoreSession(std::string_view session) {
+  std::ignore = restore(session);
+  workspace_.document.forgetHistory();
+}
+
+void App::offerSession(const std::string& session) {
+  const Result<share::State> state = share::decodeLink(session);
+  if (!state || state->document == workspace_.document.text()) {
+    return;
+  }
+  const auto discard = [this, session] { platform_.forgetSession(session); };
+  const auto open = [this, session, discard] {
+    openLink(session);
+    discard();
+  };
+  workspace_.notify({.tone = Tone::Caution,
+                     .text = "Another tab has unsaved changes to " + withoutFolder(state->fileName),
+                     .actions = {{"Open them here", open}, {"Discard them", discard}},
+                     .lasting = true});
+}
+
+void App::copyLink() {
+  Result<std::string> encoded = share::encodeFragment(stateOf(Scope::ViewInFront));
+  if (encoded && encoded->size() > kLongestLink) {
+    encoded = fail("the file is too large for a URL: send the file itself");
+  }
+  if (!encoded) {
+    workspace_.notify({Tone::Fault, "Could not make a link: " + encoded.error().message});
+    return;
+  }
+  ImGui::SetClipboardText((platform_.playgroundUrl() + "#" + *encoded).c_str());
+  workspace_.notify({Tone::Good, "Copied a link to this view and the routing file, without secrets or dumps"});
+}
+
+}  // namespace keyroute::gui
