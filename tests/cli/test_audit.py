@@ -196,6 +196,12 @@ def test_dumps_of_every_verdict_fit_the_schema(audit):
     assert (severities["avro-ids"], severities["switch"], severities["tenant-events"]) == ("error", "warning", "ok")
 
 
+def test_an_empty_dump_may_be_a_failed_export(audit, tmp_path):
+    (tmp_path / "orders.tsv").touch()
+    (topic,) = audit(tmp_path / "orders.tsv")["topics"]
+    assert codes(topic) == {"empty-dump": "note"}
+
+
 def test_hiding_keys_changes_no_figure_or_cause(audit):
     dump = "tests/data/verdicts/avro-ids.kcat.tsv"
     shown, hidden = (audit(dump, *flags)["topics"][0] for flags in ([], ["--no-keys"]))

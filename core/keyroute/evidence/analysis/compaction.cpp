@@ -26,10 +26,13 @@ void findMissedDeletes(const Compaction& compaction, Findings& found) {
         fmt::format(". For {} of them it may only have cleared an older copy", withCommas(compaction.maybeMoved));
   }
   const bool isSure = compaction.repairableKeys() > 0;
+  const std::string ask =
+      fmt::format("ask the system of record which of them should exist{}",
+                  compaction.withinClockSkew > 0 ? ", or give --clock-skew if the clocks agree better" : "");
   found.push_back({isSure ? Severity::Error : Severity::Warning, "deleted-but-live", std::move(message),
                    isSure ? "make the writers hash alike, then send the tombstones that `keyroute audit --repair-list "
                             "FILE` lists"
-                          : "ask the system of record which of them should exist"});
+                          : ask});
 }
 
 }  // namespace

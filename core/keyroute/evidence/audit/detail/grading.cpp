@@ -75,6 +75,10 @@ Findings findingsOfTopic(const Options& options, const Topic& topic) {
                          : "The input does not say which partition each record is on, so it cannot show a fault",
                      "audit the cluster with -b, or the broker's folder"});
   }
+  if (report.total.records == 0 && topic.coverage.fromDumpsOnly) {
+    found.push_back(
+        {Severity::Note, "empty-dump", "The dump has no records: the topic is empty, or the export failed"});
+  }
   findBrokenClaims(options, topic, found);
   std::ranges::stable_sort(found, std::greater{}, &Finding::severity);
   return found;
