@@ -64,6 +64,7 @@ def test_aborted_transactions_of_a_real_dump_are_left_out(analyze):
 def test_inputs_without_partitions(analyze):
     report = analyze("pulsar-client.txt", "-n", 4, "-p", "pulsar-java")
     assert (report["records"], report["keys"], report["perPartition"]) == (90, 60, [18, 18, 18, 36])
+    assert "Pulsar" in message(analyze("pulsar-client.txt", "-n", 4), "dump-from-pulsar")
     assert analyze("console-4.2-keys-only.txt")["keys"] == 5
 
 

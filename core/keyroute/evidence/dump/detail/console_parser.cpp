@@ -1,4 +1,5 @@
 #include <string>
+#include <utility>
 
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/numbers.hpp>

@@ -98,6 +98,11 @@ std::vector<Reading> readingsOfTools(Head head, std::string_view name) {
     reading.description = layout.tool;
     if (readsMostRows(reading, head)) {
       reading.keys.whyLost = layout.name == "ksql" && ksqlDecodedTheKeys(head.text) ? cause::kDecoded : "";
+      if (layout.name == "pulsar") {
+        reading.doubts = {{Severity::Note, "dump-from-pulsar",
+                           "pulsar-client shows no partitions, and Pulsar's clients do not hash as Kafka's do",
+                           "name the producer with -p, such as -p pulsar-java"}};
+      }
       return {reading};
     }
   }
