@@ -161,6 +161,13 @@ TEST_CASE("keys that are numbers, or that hold the separator, are found by their
   }
 }
 
+TEST_CASE("the capture is known even if its first key is longer than the head") {
+  const std::string row = "1\t1760000000000\t4\t70000\t" + std::string(70'000, 'k') + "\n";
+  const test::Reading reading = readDump(row + row, {}, 4096);
+  CHECK(reading.details == "/1760000000000/4@1 /1760000000000/4@2");
+  CHECK(reading.codes == "");
+}
+
 TEST_CASE("a paste that starts inside a record pairs each key with its own partition") {
   const auto records = writtenRecords(Placed::ByHash);
   const test::Reading reading = readDump("Partition: 5\n" + printedAs("Key: {2}\nPartition: {0}\n", records));

@@ -74,7 +74,9 @@ struct NumberedLine {
       const auto& [value, after] = numbers[i];
       const auto size = static_cast<std::uint64_t>(std::max<std::int64_t>(value, 0));
       const std::string start = leadingFields(i) + "%K" + typed;
-      if (after.size() == size || (size == 0 && after == "NULL")) {
+      // A first key that is longer than the head can show only that it is long.
+      const bool outrunsHead = after.size() > kHeadBytes / 2 && after.size() < size && !holds(after, {&separator, 1});
+      if (after.size() == size || outrunsHead || (size == 0 && after == "NULL")) {
         return start + "%k\\n";
       }
       if (after.size() == 2 * size && after.find_first_not_of("0123456789abcdef") == std::string_view::npos) {
