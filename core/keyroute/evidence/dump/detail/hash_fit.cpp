@@ -13,8 +13,9 @@ namespace {
 using partition::KeyHash;
 
 /// A hash that mixes less, such as Java's for strings, can match a counter in another column to numbered keys.
-constexpr std::array kMixingHashes{KeyHash::Murmur2, KeyHash::KafkaJsMurmur2, KeyHash::Crc32,
-                                   KeyHash::Fnv1a,   KeyHash::Murmur3,        KeyHash::Xxh32};
+constexpr std::array kMixingHashes{KeyHash::Murmur2,      KeyHash::KafkaJsMurmur2,  KeyHash::Crc32,
+                                   KeyHash::Fnv1a,        KeyHash::Murmur3,         KeyHash::Xxh32,
+                                   KeyHash::ErlangPhash2, KeyHash::EventHubsLookup3};
 /// The head of a capture often holds only the first partition, so counts well above the highest are tried.
 constexpr std::uint32_t kCountsTried = 128;
 constexpr std::size_t kFewestKeys = 4;
