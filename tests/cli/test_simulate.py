@@ -125,3 +125,10 @@ def test_series_that_are_no_parts_of_an_inbound_rate_are_not_taken_for_one(keyro
     assert "--series" in said("Time,in.m1_rate,in.m5_rate\n2025-10-09 08:00:00,2,9\n2025-10-09 08:05:00,1,8\n")
     assert "--measures msgRateOut" in refusal({"__name__": "pulsar_rate_out"})
     assert "--measures bytesRateIn" in refusal({"__name__": "pulsar_throughput_in"})
+
+
+def test_an_invalid_second_policy_is_no_saving(keyroute, repo):
+    arguments = ("simulate", repo / "examples/marketplace.json", "searches", "--compare", "maxSegments=1", "--json")
+    comparison = json.loads(keyroute(*arguments).stdout)["comparison"]
+    assert comparison.startswith("The second policy cannot be compared")
+    assert "segment-hours" not in comparison
