@@ -168,6 +168,18 @@ TEST_CASE("the capture is known even if its first key is longer than the head") 
   CHECK(reading.codes == "");
 }
 
+TEST_CASE("a plain row of the capture keeps nothing of the row whose place it takes") {
+  constexpr int kRows = 300;
+  std::string text = "1\t1760000000000\t-1\t1\t\xc3\xbc\n";
+  for (int row = 0; row < kRows; ++row) {
+    text += "1\t1760000000000\t4\t1\tk\n";
+  }
+  const std::string extras = extrasOf(text);
+  CHECK(extras.starts_with("#- dead;"));
+  CHECK(extras.rfind("dead") == extras.find("dead"));
+  CHECK(readDump(text).summary.lostKeys == 1);
+}
+
 TEST_CASE("a paste that starts inside a record pairs each key with its own partition") {
   const auto records = writtenRecords(Placed::ByHash);
   const test::Reading reading = readDump("Partition: 5\n" + printedAs("Key: {2}\nPartition: {0}\n", records));

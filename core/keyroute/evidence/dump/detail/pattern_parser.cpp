@@ -38,7 +38,13 @@ class PatternParser final : public Parser {
     Output& out = output();
     std::string_view rest = text;
     std::uint64_t row = line();
-    while (const std::size_t size = capture::readRow(rest, out.start(row))) {
+    // `readRow` sets the four fields of a plain row, and no row of this pattern sets any but those and the three here,
+    // so the record need not be cleared.
+    while (const std::size_t size = capture::readRow(rest, out.current())) {
+      Record& record = out.current();
+      record.line = row;
+      record.keyLost = false;
+      record.tombstone = false;
       out.commit();
       rest.remove_prefix(size);
       ++row;
