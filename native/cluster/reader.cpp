@@ -212,7 +212,8 @@ class Round {
     for (const auto& [leader, partitions] : byLeader) {
       const TopicPartition probe{topic.info->name, partitions.front()};
       if (timeIsUp && consumer_.offsets({&probe, 1}, Edge::End, kProbeTime).isSilence) {
-        silent_.try_emplace(leader, describeSilence(leader));
+        silent_.try_emplace(leader,
+                            fmt::format("broker {} at {} stopped answering", leader, cluster_.brokers.at(leader)));
       }
       if (const auto silence = silent_.find(leader); timeIsUp || silence != silent_.end()) {
         topic.coverage.faults.add(fmt::format(

@@ -48,6 +48,9 @@ constexpr auto kSymptoms = std::to_array<Symptom>({
      "the broker hung up, as it does when a login is needed. Set security.protocol to SASL_SSL or SASL_PLAINTEXT"},
     {"Invalid response size", kNotPlain},
     {"Disconnected while requesting ApiVersion", kNotPlain},
+    {"closed by peer",
+     "the broker hung up. If it uses TLS or a login is needed, set security.protocol to SSL, SASL_SSL or "
+     "SASL_PLAINTEXT"},
     {"Failed to resolve", "the host name is not known"},
     {"Connection refused", "nothing listens at that address"},
     {"", "the connection failed"},

@@ -57,6 +57,13 @@ TEST_CASE("a refused login says more than a closed port") {
   CHECK(explainFailure("k:1/bootstrap: Failed to resolve 'k:1'", 0).cause.starts_with("the host name is not known"));
 }
 
+TEST_CASE("a recent librdkafka says only that the broker hung up, so both causes are named") {
+  for (const char* const line : {"Disconnected: connection closed by peer: receive 0 after POLLIN",
+                                 "Disconnected: SSL connection closed by peer"}) {
+    CHECK(explainFailure(line, 0).cause.starts_with("the broker hung up. If it uses TLS or a login is needed"));
+  }
+}
+
 TEST_CASE("a refused SCRAM login is not blamed on the password alone when the library is known to fail it") {
   const std::string line = "SASL authentication error: invalid credentials with SASL mechanism SCRAM-SHA-512";
   CHECK(explainFailure(line, 0x020600ff).cause.find("too old") != std::string::npos);
