@@ -58,7 +58,7 @@ def audit(*arguments: str) -> list[str]:
 def race(ours: list[str], peers: dict[str, list[str]]) -> float:
     """Gives keyroute's wall time over that of the first peer."""
     rounds = [[measure(ours, RECORDS), *map(measure, peers.values())] for _ in range(RUNS)]
-    best = [min(runs, key=lambda run: run.wall) for runs in zip(*rounds, strict=True)]
+    best: list[Run] = [min(runs, key=lambda run: run.wall) for runs in zip(*rounds, strict=True)]
     for name, run in zip(["keyroute audit", *peers], best, strict=True):
         show(name, run)
     return best[0].wall / best[1].wall
