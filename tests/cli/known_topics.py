@@ -170,7 +170,7 @@ def false_claims(topic, report):
         yield "invents a resize"
     if report.get("switches") and not topic.switch:
         yield "invents a switch"
-    if topic.switch and "stray-client" in codes:
+    if topic.switch and "stray-client" in codes and not codes["stray-client"]["fix"].startswith("only if"):
         yield "advises a change after a switch"
     yield from (f"finds {code}" for code in ("partial-dump", "keys-decoded", "key-encoding-changed") if code in codes)
     if report.get("hashedPart"):
@@ -181,5 +181,7 @@ def judge(topic, report):
     """Right tells the story and names every known client. Wrong asserts something false. The rest is undecided."""
     if claims := list(false_claims(topic, report)):
         return WRONG, claims
+    if topic.switch and not report.get("switches"):
+        return UNDECIDED, []
     known = {record[3] for record in topic.records if record[3][0] in CLIENTS}
     return RIGHT if report["verdict"] == topic.verdict and len(report["producers"]) == len(known) else UNDECIDED, []

@@ -49,9 +49,9 @@ def findings(report):
 
 
 def test_seeded_topics_are_never_judged_wrongly(keyroute):
-    """The first of the thousand in bench/verdicts.py."""
+    """The first topics of bench/verdicts.py, and some that are nearly mistaken for another story."""
     grades = {}
-    for seed in range(40):
+    for seed in (*range(40), 346, 485, 614, 675, 999, 1402, 2235):
         topic = make_topic(seed)
         grades[seed] = judge(topic, json.loads(keyroute("analyze", "-", "--json", stdin=topic.dump()).stdout))
     assert {seed: claims for seed, (grade, claims) in grades.items() if grade == WRONG} == {}
@@ -99,7 +99,7 @@ def test_a_stray_is_brought_to_the_hash_that_still_writes(story):
 def test_one_late_burst_has_replaced_nobody(story):
     report = story(placed(JAVA, 6, users(300)) + placed(CRC, 6, users(60)), pause=500)
     assert report["switches"] == []
-    assert "partitioner=murmur2_random" in findings(report)["stray-client"]["fix"]
+    assert findings(report)["stray-client"]["fix"].startswith("only if both still run: in librdkafka, use")
 
 
 # Restraint
@@ -233,6 +233,11 @@ def uuid_of(number):
     return uuid.uuid5(uuid.NAMESPACE_DNS, str(number))
 
 
+def nullable_uuid(number):
+    """In Avro: the union's branch, the length and the text."""
+    return avro_long(1) + avro_long(36) + str(uuid_of(number)).encode()
+
+
 ENVELOPE = b'{"schema":{"type":"struct","fields":[{"type":"int32","field":"id"}]},"payload":{"id":%d}}'
 
 
@@ -242,6 +247,7 @@ ENVELOPE = b'{"schema":{"type":"struct","fields":[{"type":"int32","field":"id"}]
         ("schema-id", lambda n: framed(7, avro_long(n)), lambda n: framed(100_002, avro_long(n))),
         ("schema-id", lambda n: framed(7, b"\0\x08" + avro_long(n)), lambda n: framed(8, b"\0\x08" + avro_long(n))),
         ("schema-id", lambda n: framed(7, b'{"id":%d}' % n), lambda n: framed(8, b'{"id":%d}' % n)),
+        ("schema-id", lambda n: framed(7, nullable_uuid(n)), lambda n: framed(8, nullable_uuid(n))),
         ("json-member-order", lambda n: b'{"a":%d,"b":"x"}' % n, lambda n: b'{"b":"x","a":%d}' % n),
         ("connect-envelope", lambda n: ENVELOPE % n, lambda n: b'{"id":%d}' % n),
         ("integer-as-text", lambda n: struct.pack(">q", n), lambda n: b"%d" % n),

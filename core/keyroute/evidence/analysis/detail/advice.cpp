@@ -51,17 +51,20 @@ std::string howItHashes(const Producer& producer, const partition::Partitioner& 
                            : fmt::format("as {} does ({})", named.name, formula);
 }
 
+/// The stray began only as the main producer ended, and the dump ends too soon to call that a switch.
+bool mayHaveTakenOver(const Producer& stray, const Producer& main) {
+  constexpr double kLongestBurstMs = 5000;
+  return !stray.stopped && stray.time && main.time && stray.time->firstMs > main.time->lastMs &&
+         elapsed(stray.time->firstMs, stray.time->lastMs) > kLongestBurstMs;
+}
+
 std::string whenStrayWrote(const Producer& stray, const Producer& main) {
   if (stray.stopped && stray.time) {
     return ". The stray last wrote at " + describeTime(stray.time->lastMs);
   }
-  constexpr double kLongestBurstMs = 5000;
-  if (stray.time && main.time && stray.time->firstMs > main.time->lastMs &&
-      elapsed(stray.time->firstMs, stray.time->lastMs) > kLongestBurstMs) {
-    return ". The stray began as the largest ended, too briefly to tell whether it has replaced that. If it has, "
-           "change nothing";
-  }
-  return {};
+  return mayHaveTakenOver(stray, main)
+             ? ". The stray began as the largest ended, and the dump is too short to tell whether it has replaced that"
+             : "";
 }
 
 std::string remedyForEncodings(EncodingCause cause) {
@@ -93,7 +96,7 @@ void findStrayClients(const Report& report, Findings& found) {
                      howItHashes(stray, *stray.partitioners.front()),
                      report.producers.front().stopped ? " that still writes" : "", howItHashes(main, target),
                      whenStrayWrote(stray, main), writers ? ". Its records come from " + *writers : ""),
-         remedyForStray(stray, main, target)});
+         (mayHaveTakenOver(stray, main) ? "only if both still run: " : "") + remedyForStray(stray, main, target)});
   }
 }
 

@@ -29,9 +29,13 @@ KeyForm formOf(std::string_view key) {
     return key.size() == 16 ? KeyForm::UuidBytes : (key.size() == 8 ? KeyForm::Int64 : KeyForm::Int32);
   }
   if (key.size() == 36 && key[8] == '-' && key[13] == '-' && key[18] == '-' && key[23] == '-') {
-    // The first letter tells the case.
-    const auto letter = std::ranges::find_if(key, [](char byte) { return byte >= 'A'; });
-    return letter != key.end() && *letter <= 'F' ? KeyForm::UpperCaseUuid : KeyForm::AsItIs;
+    // Without a branch, since this runs on every key of a topic. A capital has bit 6 set and bit 5 clear.
+    std::uint8_t capitals = 0;
+    for (const char letter : key) {
+      const auto byte = static_cast<std::uint8_t>(letter);
+      capitals |= static_cast<std::uint8_t>(byte & ~(byte << 1U));
+    }
+    return (capitals & 0x40U) != 0 ? KeyForm::UpperCaseUuid : KeyForm::AsItIs;
   }
   return startsAsJson(key) ? KeyForm::Json : KeyForm::AsItIs;
 }
@@ -44,8 +48,8 @@ std::uint64_t bigEndianOf(std::string_view bytes) {
   return value;
 }
 
-/// Takes a string or a number from the front of Avro's binary encoding, and gives it as text.
-std::optional<std::string> takeAvroField(std::string_view& bytes) {
+/// Takes a number, or a string's length, from the front of Avro's binary encoding.
+std::optional<std::int64_t> takeAvroNumber(std::string_view& bytes) {
   constexpr unsigned kMostBits = 64;
   std::uint64_t zigzag = 0;
   for (unsigned shift = 0;; shift += 7) {
@@ -59,32 +63,30 @@ std::optional<std::string> takeAvroField(std::string_view& bytes) {
       break;
     }
   }
-  const auto number = static_cast<std::int64_t>((zigzag >> 1U) ^ (0 - (zigzag & 1U)));
-  if (number > 0 && static_cast<std::uint64_t>(number) <= bytes.size()) {
-    if (const std::string_view text = bytes.substr(0, static_cast<std::size_t>(number)); isPrintable(text)) {
-      bytes.remove_prefix(text.size());
-      return std::string(text);
-    }
-  }
-  return std::to_string(number);
+  return static_cast<std::int64_t>((zigzag >> 1U) ^ (0 - (zigzag & 1U)));
 }
 
-/// The fields, with a zero byte between them. Almost any bytes read as many small numbers, so few are allowed.
-std::optional<std::string> avroKeyOf(std::string_view payload) {
-  constexpr std::size_t kMostFields = 4;
-  std::string fields;
-  for (std::size_t count = 0; count < kMostFields; ++count) {
-    const std::optional<std::string> field = takeAvroField(payload);
-    if (!field) {
-      break;
-    }
-    fields += *field;
-    if (payload.empty()) {
+/// The fields as text, with a zero byte between them. Without the schema, a number may be a string's length or not, so
+/// both are tried. Almost any bytes read as many small numbers, so few of those are allowed.
+// NOLINTNEXTLINE(misc-no-recursion): each call has fewer fields left.
+std::optional<std::string> avroKeyOf(std::string_view payload, int numbersLeft = 4, int stringsLeft = 6) {
+  const std::optional<std::int64_t> number = takeAvroNumber(payload);
+  if (!number) {
+    return std::nullopt;
+  }
+  const auto withRest = [](std::string field, std::string_view rest, int numbers, int strings) {
+    const std::optional<std::string> more = rest.empty() ? std::nullopt : avroKeyOf(rest, numbers, strings);
+    return more ? field + '\0' + *more : (rest.empty() ? std::optional(std::move(field)) : std::nullopt);
+  };
+  if (stringsLeft > 0 && *number > 0 && static_cast<std::uint64_t>(*number) <= payload.size()) {
+    const std::string_view text = payload.substr(0, static_cast<std::size_t>(*number));
+    if (auto fields = isPrintable(text)
+                          ? withRest(std::string(text), payload.substr(text.size()), numbersLeft, stringsLeft - 1)
+                          : std::nullopt) {
       return fields;
     }
-    fields += '\0';
   }
-  return std::nullopt;
+  return numbersLeft > 0 ? withRest(std::to_string(*number), payload, numbersLeft - 1, stringsLeft) : std::nullopt;
 }
 
 /// The index of the schema's first message type, and the tag of field 1 as a number or as bytes.

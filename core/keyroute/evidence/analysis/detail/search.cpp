@@ -315,11 +315,28 @@ std::optional<Fit> Search::best() const {
     candidates.push_back(tryCount(listed.table, listed.partitions, votes_.size()));
   }
   std::ranges::sort(candidates, {}, [](const Candidate& it) { return std::tuple(-it.score, it.table, it.partitions); });
-  const auto found = std::ranges::find_if(candidates, [this](const Candidate& it) {
-    return it.score >= kRequiredEvidence && !missesByOneDistance(it) && !fitsOneTopBitOnly(it) &&
-           !followsNumbering(it) && !couldBeLuck(it) && !restsOnFewFamilies(it) && !isShadowOfLargerCount(it);
-  });
-  return found == candidates.end() ? std::nullopt : std::optional(describe(*found));
+  // A candidate that only lacks evidence may well be the truth, and then its divisors are its shadows.
+  std::vector<Candidate> unproven;
+  for (const Candidate& it : candidates) {
+    const auto isMultiple = [&](const Candidate& other) {
+      return hashOf(other) == hashOf(it) && other.partitions > it.partitions && other.partitions % it.partitions == 0;
+    };
+    if (it.score < kRequiredEvidence || missesByOneDistance(it) || fitsOneTopBitOnly(it) || followsNumbering(it)) {
+      continue;
+    }
+    // No need to suppose a partial dump with strays if the same hash fits every vote on the count that it shows.
+    const std::uint32_t seen = scope_.highestPartition + 1;
+    if (it.partitions > seen && it.hits < votes_.size() && seen > 1 &&
+        tryCount(it.table, seen, votes_.size()).hits == votes_.size()) {
+      continue;
+    }
+    if (couldBeLuck(it) || restsOnFewFamilies(it)) {
+      unproven.push_back(it);
+    } else if (std::ranges::none_of(unproven, isMultiple) && !isShadowOfLargerCount(it)) {
+      return describe(it);
+    }
+  }
+  return std::nullopt;
 }
 
 std::optional<Fit> Search::acceptedHashOnOtherCount(Edge edge) const {

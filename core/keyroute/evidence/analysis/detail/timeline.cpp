@@ -28,7 +28,9 @@ std::optional<Growth> growthBetween(const Producer& older, const Producer& newer
   const bool endIsClear = report.unexplainedRecords == 0 || report.unexplainedPartition;
   const double before = elapsed(older.time->firstMs, firstNewMs);
   const double overlap = elapsed(firstNewMs, older.time->lastMs);
-  if (endIsClear ? overlap > std::min(kLongestOverlapMs, before) : before < elapsed(firstNewMs, newer.time->lastMs)) {
+  const double after = elapsed(firstNewMs, newer.time->lastMs);
+  // Then it must have been alone for most of the dump, or be absent from the last quarter of the new count's time.
+  if (endIsClear ? overlap > std::min(kLongestOverlapMs, before) : before < after && 4 * overlap > 3 * after) {
     return std::nullopt;
   }
   return Growth{older.partitions, newer.partitions, endIsClear ? std::optional(older.time->lastMs) : std::nullopt,

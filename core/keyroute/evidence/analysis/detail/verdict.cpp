@@ -44,11 +44,21 @@ double reachOfSimilarKeys(std::span<const Vote> sample, Scheme scheme, std::span
   return reached / static_cast<double>(std::max<std::size_t>(sample.size(), 2) - 1);
 }
 
-/// A topic that grew has less on its highest partition. Without times, that is all that tells its moves from wandering.
+/// A resize that the times do not show still leaves the highest partitions lighter, and each key on few partitions.
 bool mayHaveGrownUnseen(const Wandering& wandering, const Report& report) {
-  const auto highest = std::ranges::find_if(report.perPartition.rbegin(), report.perPartition.rend(),
-                                            [](const Load& load) { return load.records > 0; });
-  return !report.time && wandering.scatteredKeys == 0 && highest->records * 4 < report.perPartition.front().records * 3;
+  std::span<const Load> loads = report.perPartition;
+  while (loads.back().records == 0) {
+    loads = loads.first(loads.size() - 1);
+  }
+  std::uint64_t lowest = 0;
+  std::uint64_t highest = 0;
+  for (std::size_t at = 0; at < (loads.size() + 2) / 3; ++at) {
+    lowest += loads[at].records;
+    highest += loads[loads.size() - 1 - at].records;
+  }
+  const bool onFewPartitions =
+      loads.size() > 2 && (report.time ? wandering.restlessKeys : wandering.scatteredKeys) == 0;
+  return onFewPartitions && highest * 4 < lowest * 3;
 }
 
 bool keysAreIgnored(const Wandering& wandering, bool enoughKeys, bool hashIsRuledOut, const Report& report) {
@@ -57,6 +67,11 @@ bool keysAreIgnored(const Wandering& wandering, bool enoughKeys, bool hashIsRule
     return true;
   }
   if (wandering.movedKeys < kFewestMovedKeys || mayHaveGrownUnseen(wandering, report)) {
+    return false;
+  }
+  // Compaction keeps a key's second record only if it moved, so a mix of two hashes that is too small to name would
+  // pass.
+  if (wandering.looksCompacted && !enoughKeys && wandering.restlessKeys == 0) {
     return false;
   }
   // Two hashes give half the moves of random partitions at most. Resizes hide some of the moves.

@@ -32,6 +32,9 @@ std::vector<Vote> reencode(std::span<const Vote> votes, const keys::KeyFormat& f
     }
     encoded.push_back({storage.emplace_back(std::move(*bytes)), vote.partition});
   }
+  if (std::ranges::equal(encoded, votes, {}, &Vote::key, &Vote::key)) {
+    return {};
+  }
   // Keys that differ as text but not as bytes would vote twice.
   std::ranges::stable_sort(encoded, {}, &Vote::key);
   encoded.erase(std::ranges::unique(encoded, {}, &Vote::key).begin(), encoded.end());

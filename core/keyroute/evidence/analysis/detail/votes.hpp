@@ -13,7 +13,7 @@
 /// Other ways to read the votes' keys, for when no hash fits them as they are.
 namespace keyroute::analysis::detail {
 
-/// The votes in another format's bytes, which `storage` keeps. Empty if a key does not have that form.
+/// The votes in another format's bytes, which `storage` keeps. Empty if a key does not have that form, or none changes.
 [[nodiscard]] std::vector<Vote> reencode(std::span<const Vote> votes, const keys::KeyFormat& format,
                                          std::vector<std::string>& storage);
 

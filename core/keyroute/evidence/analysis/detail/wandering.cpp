@@ -80,6 +80,8 @@ void addWanderingOf(const KeyView& key, Wandering& wandering) {
   const std::size_t moves = movesOf(key, wandering.resizes);
   wandering.repeatedKeys += weight;
   wandering.movedKeys += moves > 0 ? weight : 0;
+  wandering.restlessKeys += moves >= 2 ? weight : 0;
+  wandering.looksCompacted = wandering.looksCompacted && records < static_cast<double>(key.later.size()) + 1.5;
   wandering.scatteredKeys += moves >= 3 ? weight : 0;
   wandering.moves += weight * static_cast<double>(moves);
   wandering.movesIfIgnored += weight * ((partitions * (1 - power(1 - (1 / partitions), records))) - 1);

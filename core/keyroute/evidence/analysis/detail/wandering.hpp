@@ -12,12 +12,14 @@ namespace keyroute::analysis::detail {
 struct Wandering {
   std::vector<Growth> resizes;  ///< Where higher partitions came into use long after the lower ones.
   std::uint32_t usedPartitions = 0;
-  double repeatedKeys = 0;    ///< With more than one record, so that they had the chance to move.
-  double movedKeys = 0;       ///< On several partitions between two resizes.
-  double scatteredKeys = 0;   ///< On four or more.
-  double moves = 0;           ///< Each key's partitions beyond its first, summed.
-  double movesIfIgnored = 0;  ///< As many as random partitions would give.
-  double movesIfMixed = 0;    ///< As many as an even mix of two hashes would give.
+  double repeatedKeys = 0;     ///< With more than one record, so that they had the chance to move.
+  double movedKeys = 0;        ///< On several partitions between two resizes.
+  double restlessKeys = 0;     ///< On three or more.
+  double scatteredKeys = 0;    ///< On four or more.
+  double moves = 0;            ///< Each key's partitions beyond its first, summed.
+  bool looksCompacted = true;  ///< No key has two records on one partition.
+  double movesIfIgnored = 0;   ///< As many as random partitions would give.
+  double movesIfMixed = 0;     ///< As many as an even mix of two hashes would give.
 };
 
 /// After the survey.
