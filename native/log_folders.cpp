@@ -16,6 +16,7 @@
 #include <keyroute/evidence/limits.hpp>
 #include <keyroute/evidence/logs/cluster_metadata.hpp>
 #include <keyroute/evidence/sources/coverage.hpp>
+#include <keyroute/evidence/tables/reader.hpp>
 
 #include "native/files.hpp"
 
@@ -123,6 +124,7 @@ class SourceFinder {
       }
       addCopy(folder, std::move(copy));
     }
+    found_.dumps.insert(found_.dumps.end(), tables_.begin(), tables_.end());
     if (found_.dumps.empty() && found_.topics.empty()) {
       passedOver_.add(leftovers_);
       throw FileError(fmt::format("{}: there is no dump or log segment{}", firstPath,
@@ -153,7 +155,7 @@ class SourceFinder {
     } else if (name.role == FileRole::PackedSegment) {
       throw FileError(file.string() + " is a compressed segment: unpack it first");
     } else if (name.role == FileRole::Unknown && !addRenamedSegment(file, headOrNothing(file))) {
-      found_.dumps.push_back(file.string());
+      (tables::isTable(headOrNothing(file)) ? tables_ : found_.dumps).push_back(file.string());
     }
   }
 
@@ -163,7 +165,9 @@ class SourceFinder {
       return;
     }
     // Any text can pass for a list of keys, so one is read only when it is named.
-    if (dump::recognise(head) == dump::Likeness::Dump) {
+    if (tables::isTable(head)) {
+      tables_.push_back(file.string());
+    } else if (dump::recognise(head) == dump::Likeness::Dump) {
       found_.dumps.push_back(file.string());
     } else if (::access(file.c_str(), R_OK) != 0) {
       warnUnread(file, std::generic_category().message(errno));
@@ -274,6 +278,7 @@ class SourceFinder {
   bool onePath_;
   bool hasDataFolder_ = false;
   FoundSources found_;
+  std::vector<std::string> tables_;
   sources::Reasons passedOver_;
   sources::Reasons leftovers_;  ///< Normal on a broker, so told only when there is nothing else.
   std::set<std::string> visited_;

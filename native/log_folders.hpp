@@ -13,7 +13,7 @@ namespace keyroute::native {
 
 /// What some paths hold, by their names and first bytes.
 struct FoundSources {
-  std::vector<std::string> dumps;
+  std::vector<std::string> dumps;  ///< And after them, tables of counts.
   std::map<std::string, logs::StoredTopic> topics;
   /// In the cluster's metadata, when a whole data folder was given, but without a folder here.
   std::vector<std::string> absentTopics;

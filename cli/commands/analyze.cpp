@@ -13,6 +13,7 @@
 #include <keyroute/evidence/analysis/wording.hpp>
 
 #include "cli/report/analysis_report.hpp"
+#include "cli/report/assignment_report.hpp"
 #include "cli/support/census_thread.hpp"
 #include "cli/support/command.hpp"
 #include "cli/support/evidence_options.hpp"
@@ -96,9 +97,31 @@ analysis::Scheme targetScheme(const AnalyzeOptions& options, const analysis::Rep
           options.toPartitions.value_or(report.partitions)};
 }
 
-Exit runAnalyze(const AnalyzeOptions& options) {
+Exit analyzeCounts(const AnalyzeOptions& options, const tables::Snapshot& snapshot) {
+  if (options.toPartitions || options.toPartitioner != nullptr) {
+    throw Failure(options.input.name() + ": a what-if needs keys, and this has only counts. To capture a dump: " +
+                  dump::captureCommand(options.topic));
+  }
+  const tables::Counts counts =
+      orFail(tables::countsOf(snapshot, options.topic, options.analysis.partitions), options.input.name());
+  if (options.json) {
+    Json json = tables::toJson(counts);
+    json["coverage"] = nullptr;
+    printJson(json);
+  } else {
+    printCounts(counts);
+  }
+  return Exit::Fine;
+}
+
+Exit runAnalyze(AnalyzeOptions& options) {
+  tables::Snapshot snapshot;
+  options.input.collectTables(snapshot);
   analysis::Census census({options.topic, options.keyMemoryMiB * limits::kMiB, options.by});
   auto [input, coverage] = countInput(options, census);
+  if (!snapshot.empty() && input.records == 0) {
+    return analyzeCounts(options, snapshot);
+  }
   analysis::Options known = options.analysis;
   if (coverage) {
     known.learn(*coverage);

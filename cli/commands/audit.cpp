@@ -10,6 +10,7 @@
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/json/write.hpp>
 #include <keyroute/base/text.hpp>
+#include <keyroute/evidence/audit/groups.hpp>
 #include <keyroute/evidence/audit/page.hpp>
 #include <keyroute/evidence/audit/repair_list.hpp>
 
@@ -19,6 +20,7 @@
 #include "cli/support/source_input.hpp"
 #include "cli/support/terminal.hpp"
 #include "cli/support/workspace.hpp"
+#include "native/cluster/groups.hpp"
 #include "native/files.hpp"
 
 namespace keyroute::cli {
@@ -35,6 +37,7 @@ struct AuditOptions {
   std::optional<std::string> html;
   std::optional<std::string> repairList;
   std::size_t keyMemoryMiB = audit.keyBudgetBytes / limits::kMiB;
+  bool skipsGroups = false;
   bool json = false;
 };
 
@@ -84,7 +87,9 @@ audit::Options settleAuditOptions(const AuditOptions& options) {
   return settled;
 }
 
-audit::Report auditSources(const SourceInput& input, const audit::Options& options) {
+audit::Report auditSources(SourceInput& input, const audit::Options& options, bool skipsGroups) {
+  tables::Snapshot snapshot;
+  input.collectTables(snapshot);
   audit::Audit audit(options);
   Suggester suggester(options.patterns.empty() ? "" : options.patterns.front());
   std::deque<std::string> passedOver;
@@ -105,7 +110,17 @@ audit::Report auditSources(const SourceInput& input, const audit::Options& optio
                                              }
                                            }});
   audit::Report report = audit.finish(remarks);
-  if (report.topics.empty()) {
+  if (!skipsGroups) {
+    if (input.cluster().isGiven()) {
+      native::readAllGroups(*input.cluster().makeClient(), snapshot);
+    }
+    audit::addGroups(snapshot, options, report);
+  }
+  if (report.topics.empty() && report.groups == 0 && !snapshot.empty() && options.patterns.empty()) {
+    throw Failure(input.name() +
+                  ": there are no records and no group with members. For counts, use `keyroute analyze`");
+  }
+  if (report.topics.empty() && report.groups == 0) {
     throw Failure(options.patterns.empty()
                       ? input.name() + ": there is no topic to audit"
                       : fmt::format("{}: no topic matches {}; {}", input.name(), inQuotes(options.patterns.front()),
@@ -115,7 +130,7 @@ audit::Report auditSources(const SourceInput& input, const audit::Options& optio
   return report;
 }
 
-Exit runAudit(const AuditOptions& options) {
+Exit runAudit(AuditOptions& options) {
   if (options.html) {
     checkAuditOutput(options, "--html", *options.html, "<html");
   }
@@ -123,7 +138,7 @@ Exit runAudit(const AuditOptions& options) {
     checkAuditOutput(options, "--repair-list", *options.repairList, "\"keyHex\":");
   }
   const audit::Options settled = settleAuditOptions(options);
-  const audit::Report report = auditSources(options.input, settled);
+  const audit::Report report = auditSources(options.input, settled, options.skipsGroups);
   if (options.json) {
     printJson(audit::toJson(report));
   } else {
@@ -157,6 +172,7 @@ Action defineAudit(CLI::App& app) {
          "Exit with 1 on this severity or worse: note, warning or error")
       ->type_name("SEVERITY");
   app.add_option("--html", options->html, "Also write the report as one self-contained page")->type_name("FILE");
+  app.add_flag("--no-groups", options->skipsGroups, "Leave consumer groups out");
   app.add_flag("--no-keys", options->audit.hideKeys, "Leave keys out of the page, the JSON and the text");
   app.add_option("--repair-list", options->repairList, "Write the tombstones that would finish missed deletes")
       ->type_name("FILE");

@@ -1,9 +1,11 @@
+#include <algorithm>
 #include <memory>
 
 #include <fmt/format.h>
 
 #include <keyroute/base/json/write.hpp>
 #include <keyroute/routing/consumers/report.hpp>
+#include <keyroute/routing/members.hpp>
 
 #include "cli/support/command.hpp"
 #include "cli/support/options.hpp"
@@ -61,11 +63,26 @@ void printGroupRemarks(const consumers::Plan& plan) {
   }
 }
 
+void printRosters(std::span<const routing::Roster> rosters) {
+  if (!rosters.empty()) {
+    printLine();
+  }
+  for (const routing::Roster& roster : rosters) {
+    const bool hasIdle = std::ranges::any_of(roster.crews, [](const auto& crew) { return crew.idle.most > 0; });
+    for (const std::string& sentence : routing::describeMembers(roster)) {
+      printParagraph({sentence, hasIdle ? Style::Caution : Style::Dim});
+    }
+  }
+}
+
 Exit runGroups(const GroupsOptions& options) {
   const config::RoutingFile file = openRoutingFile(options.file);
   const consumers::Plan plan = consumers::planGroups(file.consumers);
+  const std::vector<routing::Roster> rosters = routing::rostersOf(file, plan);
   if (options.json) {
-    printJson(consumers::toJson(file.consumers, plan));
+    Json object = consumers::toJson(file.consumers, plan);
+    object["members"] = routing::toJson(rosters);
+    printJson(object);
     return Exit::Fine;
   }
   printParagraph({consumers::summarise(file.consumers, plan), Style::Bold});
@@ -74,6 +91,7 @@ Exit runGroups(const GroupsOptions& options) {
     printConnections(file.consumers, plan);
   }
   printGroupRemarks(plan);
+  printRosters(rosters);
   return Exit::Fine;
 }
 
@@ -84,7 +102,8 @@ Action defineGroups(CLI::App& app) {
   return [options] { return runGroups(*options); };
 }
 
-const Command kGroupsCommand{66, "groups", "Show Karafka's subscription groups, and why topics do not share one",
+const Command kGroupsCommand{66, "groups",
+                             "Show Karafka's subscription groups, why topics do not share one, and who would sit idle",
                              defineGroups};
 
 }  // namespace

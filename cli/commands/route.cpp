@@ -8,6 +8,7 @@
 #include <keyroute/base/limits.hpp>
 #include <keyroute/base/numbers.hpp>
 #include <keyroute/routing/explain.hpp>
+#include <keyroute/routing/members.hpp>
 #include <keyroute/routing/route_json.hpp>
 #include <keyroute/routing/tally.hpp>
 
@@ -32,6 +33,7 @@ struct RouteOptions {
   DumpInput dump;
   bool explain = false;
   bool json = false;
+  std::vector<routing::Roster> rosters;  ///< Of the file, once it is open.
 };
 
 /// Adds what the router leaves out to stay quick: the topic that was likely meant.
@@ -44,22 +46,35 @@ struct RouteOptions {
                             route.status == routing::Status::NoTopic ? "; give --topic" : ""));
 }
 
+std::vector<Step> stepsToConsumers(const RouteOptions& options, const routing::Table& table,
+                                   const routing::Message& message, const routing::Route& route) {
+  std::vector<Step> steps = routing::explain(table, message, route);
+  for (routing::Reader& reader : routing::readersOf(options.rosters, route)) {
+    steps.push_back(std::move(reader.step));
+  }
+  return steps;
+}
+
 Json routeToJson(const RouteOptions& options, const routing::Table& table, const routing::Message& message,
                  const routing::Route& route) {
   Json object = routing::toJson(message, route);
   if (const std::vector<std::string> cautions = routing::cautions(table, route); !cautions.empty()) {
     object["cautions"] = cautions;
   }
+  if (const std::vector<routing::Reader> readers = routing::readersOf(options.rosters, route); !readers.empty()) {
+    object["consumers"] = routing::toJson(readers);
+  }
   if (options.explain) {
-    object["steps"] = routing::toJson(routing::explain(table, message, route));
+    object["steps"] = routing::toJson(stepsToConsumers(options, table, message, route));
   }
   return object;
 }
 
-void printExplainedRoute(const routing::Table& table, const routing::Message& message, const routing::Route& route) {
+void printExplainedRoute(const RouteOptions& options, const routing::Table& table, const routing::Message& message,
+                         const routing::Route& route) {
   printParagraph({routing::summarise(message, route), Style::Bold});
   printLine();
-  printSteps(routing::explain(table, message, route));
+  printSteps(stepsToConsumers(options, table, message, route));
 }
 
 Exit routeOneMessage(const RouteOptions& options, const routing::Table& table, routing::Message message) {
@@ -72,7 +87,7 @@ Exit routeOneMessage(const RouteOptions& options, const routing::Table& table, r
   if (options.json) {
     printJson(routeToJson(options, table, message, route));
   } else {
-    printExplainedRoute(table, message, route);
+    printExplainedRoute(options, table, message, route);
   }
   return Exit::Fine;
 }
@@ -139,7 +154,7 @@ class DumpRouter {
       printJson(object);
     } else if (options_->explain) {
       printLine({{fmt::format("line {}", record.line), Style::Dim}});
-      printExplainedRoute(*table_, message, route);
+      printExplainedRoute(*options_, *table_, message, route);
       printLine();
     }
   }
@@ -186,6 +201,8 @@ Exit runRoute(RouteOptions& options) {
     throw Failure("the routing file and the dump cannot both come from standard input");
   }
   const routing::Table table = openTable(options.file);
+  const consumers::Plan plan = consumers::planGroups(table.file().consumers);
+  options.rosters = routing::rostersOf(table.file(), plan);
   const std::vector<std::string_view> markers(options.markers.begin(), options.markers.end());
   const routing::Message message{options.topic, markers, std::nullopt, options.partition};
   return options.messages ? routeDump(options, *options.messages, table, message)
@@ -224,7 +241,7 @@ Action defineRoute(CLI::App& app) {
   return [options] { return runRoute(*options); };
 }
 
-const Command kRouteCommand{30, "route", "Follow a message, or a dump's, to its topic, partition and shard",
+const Command kRouteCommand{30, "route", "Follow a message, or a dump's, to its topic, partition, shard and consumer",
                             defineRoute};
 
 }  // namespace

@@ -54,7 +54,9 @@ void printAuditedTopic(const audit::Topic& topic) {
 
 void printAudit(const audit::Report& report) {
   printParagraph({audit::headline(report), Style::Bold});
-  printRanking(report);
+  if (!report.topics.empty()) {
+    printRanking(report);
+  }
   if (!report.findings.empty() || !report.soundJoins.empty()) {
     printLine();
     printLine({{"Across topics", Style::Bold}});

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <exception>
-#include <filesystem>
 #include <set>
 
 #include <fmt/format.h>
@@ -19,16 +18,6 @@
 
 namespace keyroute::cli {
 namespace {
-
-/// `payments` for `dumps/payments.kcat.tsv.gz`.
-std::string topicOfFile(const std::string& path) {
-  const std::set<std::string> endings = {".gz", ".tsv", ".csv", ".txt", ".json", ".jsonl", ".ndjson", ".kcat", ".dump"};
-  std::filesystem::path name = std::filesystem::path(native::inputName(path)).filename();
-  while (endings.contains(lowerCase(name.extension().string()))) {
-    name = name.stem();
-  }
-  return name.string();
-}
 
 /// One pass over the dumps and the log segments that some paths hold.
 class FileReading {
@@ -97,7 +86,7 @@ class FileReading {
       }
       fault = error.what();
     }
-    if (wanted.empty()) {
+    if (wanted.empty() && !DumpInput::wasTable(summary)) {
       admit(ownName);
     }
     for (const auto& [topic, isRead] : wanted) {
@@ -226,6 +215,7 @@ class OneTopicSink {
 
   [[nodiscard]] const TopicSink& sink() const { return sink_; }
   [[nodiscard]] const std::string& chosen() const { return chosen_; }
+  [[nodiscard]] bool wasOfferedAny() const { return !offered_.empty(); }
   void choose(std::vector<std::string_view> topics) { chosen_ = chooseOneTopic(place_, asked_, std::move(topics)); }
 
   SourceInput::OneTopic result(Findings remarks) {
@@ -281,8 +271,10 @@ bool SourceInput::isLive() const {
   return paths_.empty();
 }
 
-Findings SourceInput::read(const TopicSink& sink) const {
-  return isLive() ? cluster_.read(sink) : FileReading(native::findSources(paths_), dumps_, sink).run();
+Findings SourceInput::read(const TopicSink& sink) const { return isLive() ? cluster_.read(sink) : readFiles(sink); }
+
+Findings SourceInput::readFiles(const TopicSink& sink) const {
+  return FileReading(native::findSources(paths_), dumps_, sink).run();
 }
 
 SourceInput::OneTopic SourceInput::readOne(const std::string& topic, const dump::Sink& sink) const {
@@ -304,7 +296,8 @@ SourceInput::OneTopic SourceInput::readOne(const std::string& topic, const dump:
   }
   found.absentTopics.clear();
   const std::string unnamed = one.chosen().empty() ? topicOfFile(found.dumps.front()) : one.chosen();
-  return one.result(FileReading(found, dumps_, one.sink(), unnamed).run());
+  Findings remarks = FileReading(found, dumps_, one.sink(), unnamed).run();
+  return one.wasOfferedAny() ? one.result(std::move(remarks)) : OneTopic();  // Else there were only tables.
 }
 
 }  // namespace keyroute::cli

@@ -17,7 +17,11 @@ class SourceInput {
   CLI::Option* addTo(CLI::App& app, const std::string& pathName = "PATH");
   /// For dumps that show keys decoded. The options must outlive the reading.
   void encodeKeysWith(const KeyOptions& keys) { dumps_.encodeKeysWith(keys); }
+  /// Tables of counts among the files go there. It must outlive the reading.
+  void collectTables(tables::Snapshot& snapshot) { dumps_.collectTables(snapshot); }
 
+  [[nodiscard]] bool hasPaths() const { return !paths_.empty(); }
+  [[nodiscard]] const ClusterOptions& cluster() const { return cluster_.connection(); }
   [[nodiscard]] bool isGiven() const { return !paths_.empty() || cluster_.connection().isGiven(); }
   /// For messages: the paths, or the brokers.
   [[nodiscard]] std::string name() const;
@@ -26,6 +30,8 @@ class SourceInput {
   /// and clusters then go topic by topic. Returns remarks that concern no one topic, such as files that were passed
   /// over. Throws if a source cannot be opened at all.
   [[nodiscard]] Findings read(const TopicSink& sink) const;
+  /// The same for the paths alone, whether or not a cluster is named too.
+  [[nodiscard]] Findings readFiles(const TopicSink& sink) const;
 
   struct OneTopic {
     dump::Summary summary;  ///< With the coverage's findings among its remarks.

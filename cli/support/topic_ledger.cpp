@@ -61,6 +61,7 @@ void TopicLedger::add(std::span<const dump::Record> records) {
 void TopicLedger::closeDump(const std::string& topic, const dump::Summary& summary, const std::string& fault) {
   sources::Coverage& coverage = open_.at(topic).coverage;
   mergeSummary(coverage.summary, summary);
+  coverage.isNamedAfterFile = summary.topic.empty();
   if (!fault.empty()) {
     coverage.faults.add(fault);
   }

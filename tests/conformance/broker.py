@@ -64,12 +64,16 @@ def wait_until_ready(process, address, log):
     raise AssertionError(f"the broker did not start:\n{log.read_text()[-4000:]}")
 
 
+def broker_classpath():
+    return maven_classpath(
+        HERE / "broker.lock", f"org.apache.kafka:kafka_2.13:{VERSION}", f"org.apache.kafka:kafka-tools:{VERSION}"
+    )
+
+
 @contextlib.contextmanager
 def running_broker(folder, more_settings="", format_options=()):
     """`more_settings` win over the usual ones, and may name `{address}`, `{controller}` and `{folder}`."""
-    classpath = maven_classpath(
-        HERE / "broker.lock", f"org.apache.kafka:kafka_2.13:{VERSION}", f"org.apache.kafka:kafka-tools:{VERSION}"
-    )
+    classpath = broker_classpath()
     address, controller = free_addresses(2)
     settings, log = folder / "server.properties", folder / "broker.log"
     settings.write_text((SETTINGS + more_settings).format(address=address, controller=controller, folder=folder))

@@ -37,4 +37,8 @@ inline constexpr std::size_t kSketchedKeys = 2'000'000;
 /// Undeclared pairs of topics that get a note of their own.
 inline constexpr std::size_t kJoinNotes = 50;
 
+// Tables of counts.
+/// An offset, a lag or a size. The sum over a group's partitions then fits in 64 bits.
+inline constexpr std::uint64_t kTableFigure = 90'000'000'000'000;
+
 }  // namespace keyroute::limits

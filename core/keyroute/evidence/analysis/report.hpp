@@ -151,6 +151,9 @@ enum class SkewCause : std::uint8_t {
   Unknown,
 };
 
+/// Up to this many even shares, the busiest partition or member is not worth a word.
+inline constexpr double kEvenRatio = 1.2;
+
 /// How uneven the partitions are by one measure: records or bytes.
 struct Skew {
   std::uint32_t busiest = 0;

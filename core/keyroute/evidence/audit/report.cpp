@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -27,12 +28,27 @@ Json auditedTopicJson(const Topic& topic) {
 Json sharedFindingJson(const SharedFinding& shared) {
   Json object = json::toJson(shared.finding);
   object["topics"] = shared.topics;
+  if (shared.group) {
+    object["group"] = *shared.group;
+  }
   if (shared.join) {
     object["keys"] = shared.join->keysApart;
     object["sharedKeys"] = shared.join->sharedKeys;
     object["estimated"] = shared.join->estimated;
   }
   return object;
+}
+
+std::string groupsSentence(const Report& report) {
+  std::set<std::string_view> uneven;
+  for (const SharedFinding& shared : report.findings) {
+    if (shared.group && shared.finding.severity == Severity::Warning) {
+      uneven.insert(*shared.group);
+    }
+  }
+  return report.groups == 0
+             ? ""
+             : fmt::format(" {}: {} with warnings.", counted(report.groups, "consumer group"), uneven.size());
 }
 
 }  // namespace
@@ -68,9 +84,10 @@ std::string headline(const Report& report) {
     }
   }
   return fmt::format(
-      "{} and {}{}{}.{}", counted(report.topics.size(), "topic"), counted(records, "record"),
+      "{} and {}{}{}.{}{}", counted(report.topics.size(), "topic"), counted(records, "record"),
       counts.empty() ? "" : ": ", listInWords(counts),
-      partial > 0 ? fmt::format(" {} read only in part.", counted(partial, "topic was", "topics were")) : "");
+      partial > 0 ? fmt::format(" {} read only in part.", counted(partial, "topic was", "topics were")) : "",
+      groupsSentence(report));
 }
 
 Json toJson(const Report& report) {

@@ -37,12 +37,14 @@ struct SharedFinding {
   Finding finding;
   std::vector<std::string> topics;
   std::optional<JoinFigures> join;
+  std::optional<std::string> group;  ///< The consumer group that it is about.
 };
 
 struct Report {
   std::vector<Topic> topics;            ///< Worst first.
   std::vector<SharedFinding> findings;  ///< Likewise.
   std::vector<std::string> soundJoins;  ///< A sentence for each declared join that holds.
+  std::uint64_t groups = 0;             ///< Consumer groups that were looked at.
 
   [[nodiscard]] Grade worst() const;
 };

@@ -47,6 +47,7 @@ struct Coverage {
   Reasons omissions;
   /// What should have been read and could not be. The topic's result is then incomplete.
   Reasons faults;
+  bool isNamedAfterFile = false;  ///< Its records name no topic.
 
   [[nodiscard]] bool isIncomplete() const { return !faults.empty(); }
   [[nodiscard]] bool isCompacted() const {

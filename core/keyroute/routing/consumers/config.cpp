@@ -11,6 +11,7 @@
 #include <keyroute/base/limits.hpp>
 #include <keyroute/base/numbers.hpp>
 #include <keyroute/base/topic_name.hpp>
+#include <keyroute/clients/limits.hpp>
 
 namespace keyroute::consumers {
 namespace {
@@ -51,7 +52,7 @@ class SectionReader {
 
   Config read(json::Node node) {
     if (!reader_.object(node, {"kafka", "clientId", "maxMessages", "maxWaitTime", "initialOffset", "swarmNodes",
-                               "strictTopicsNamespacing", "groups"})) {
+                               "strictTopicsNamespacing", "processes", "assignor", "groups"})) {
       return {};
     }
     config_.node = node;
@@ -59,6 +60,7 @@ class SectionReader {
     config_.clientId = std::string(reader_.string(node["clientId"]).value_or(config_.clientId));
     config_.swarmNodes = reader_.count(node["swarmNodes"], 1, limits::kSwarmNodes).value_or(0);
     polling_ = readPolling(node, {});
+    readDeployment(node, config_.deployment);
     strictNames_ = reader_.boolean(node["strictTopicsNamespacing"]).value_or(true);
     // A file may leave out the application's connection settings altogether.
     appLacksServers_ = node["kafka"].isObject() && !config_.kafka.contains(kServersSetting);
@@ -110,13 +112,27 @@ class SectionReader {
     return polling;
   }
 
+  void readDeployment(json::Node node, Deployment& deployment) {
+    if (const auto processes = reader_.count(node["processes"], 1, limits::kGroupMembers)) {
+      deployment.processes = processes;
+    }
+    if (!node["assignor"].isSet()) {
+      return;
+    }
+    std::vector<std::string_view> names;
+    std::ranges::transform(assignors::allAssignors(), std::back_inserter(names), &assignors::Assignor::name);
+    if (const auto position = reader_.choice(node["assignor"], names)) {
+      deployment.assignor = &assignors::allAssignors()[*position];
+    }
+  }
+
   void refuseName(json::Node node, std::string_view what, std::string_view name) {
     reader_.error(node, "consumer-name-invalid", fmt::format("{} is not a valid {} name", inQuotes(name), what),
                   fmt::format("use 1 to {} letters, digits, dots, underscores or hyphens", limits::kNameBytes));
   }
 
   void readDraw(json::Node node) {
-    if (!reader_.element(node, {"name", "topics"})) {
+    if (!reader_.element(node, {"name", "processes", "assignor", "topics"})) {
       return;
     }
     Draw draw;
@@ -127,6 +143,7 @@ class SectionReader {
         refuseName(node["name"], "consumer group", *name);
       }
     }
+    readDeployment(node, config_.deployments.try_emplace(draw.consumerGroup, config_.deployment).first->second);
     const auto [seen, isNew] = seen_.try_emplace(draw.consumerGroup);
     const json::Node topics = reader_.required(node, "topics");
     if (!reader_.array(topics)) {
@@ -279,6 +296,11 @@ class SectionReader {
 };
 
 }  // namespace
+
+Deployment Config::deploymentOf(std::string_view consumerGroup) const {
+  const auto own = deployments.find(consumerGroup);
+  return own == deployments.end() ? deployment : own->second;
+}
 
 const Value* Config::find(const Topic& topic, std::string_view setting) const {
   if (const auto own = topic.kafka.find(setting); own != topic.kafka.end()) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <keyroute/base/json/reader.hpp>
+#include <keyroute/clients/assignors/assignor.hpp>
 
 /// The routing file's `consumers` section: a Karafka application's routes.
 namespace keyroute::consumers {
@@ -54,13 +55,22 @@ struct Draw {
   json::Node node;
 };
 
+/// How a consumer group is run, as far as the file says.
+struct Deployment {
+  std::optional<std::uint32_t> processes;
+  const assignors::Assignor* assignor = nullptr;
+};
+
 struct Config {
   KafkaSettings kafka;
   std::string clientId = "karafka";
   std::uint32_t swarmNodes = 0;  ///< 0 outside a swarm.
   std::vector<Draw> draws;
   json::Node node;
+  Deployment deployment;                                       ///< Of every group that says no other.
+  std::map<std::string, Deployment, std::less<>> deployments;  ///< By consumer group.
 
+  [[nodiscard]] Deployment deploymentOf(std::string_view consumerGroup) const;
   /// The topic's value of a setting once inheritance is applied. Null if it has none.
   [[nodiscard]] const Value* find(const Topic& topic, std::string_view setting) const;
 };

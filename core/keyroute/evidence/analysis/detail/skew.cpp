@@ -12,8 +12,6 @@
 namespace keyroute::analysis::detail {
 namespace {
 
-/// Up to this many even shares, the busiest partition is not worth a word.
-constexpr double kEvenRatio = 1.2;
 /// A hot key fills this much of an even share by itself, and has several times the average key's load.
 constexpr double kHotShare = 0.2;
 constexpr double kHotOverAverage = 3;

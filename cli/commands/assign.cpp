@@ -1,0 +1,196 @@
+#include <algorithm>
+#include <map>
+#include <memory>
+
+#include <fmt/format.h>
+
+#include <keyroute/base/escape.hpp>
+#include <keyroute/base/json/write.hpp>
+#include <keyroute/base/numbers.hpp>
+#include <keyroute/base/text.hpp>
+#include <keyroute/base/topic_name.hpp>
+#include <keyroute/clients/limits.hpp>
+#include <keyroute/evidence/assignment/recorded_topics.hpp>
+#include <keyroute/evidence/assignment/wording.hpp>
+
+#include "cli/report/assignment_report.hpp"
+#include "cli/support/command.hpp"
+#include "cli/support/source_input.hpp"
+#include "cli/support/terminal.hpp"
+#include "native/cluster/groups.hpp"
+
+namespace keyroute::cli {
+namespace {
+
+struct AssignOptions {
+  SourceInput input;
+  KeyOptions keys;
+  assignment::Question question;
+  std::optional<std::string> key;
+  bool asksForRecords = false;  ///< An option for reading a cluster's records is given.
+  bool json = false;
+};
+
+void addAssignedTopic(assignment::Question& question, std::string_view text) {
+  const auto [name, number] = splitOnce(text, '=');
+  const auto count = parseInteger<std::uint32_t>(number);
+  if (const auto problem = kafkaNameProblem(name)) {
+    throw Failure(fmt::format("--topic: the name {} {}. Write NAME=PARTITIONS", inQuotes(name), *problem));
+  }
+  if (name != text && (!count || *count == 0 || *count > limits::kDumpPartitions)) {
+    throw Failure(fmt::format("--topic: {} is not a partition count from 1 to {}", inQuotes(number),
+                              withCommas(limits::kDumpPartitions)));
+  }
+  if (!question.topics.emplace(name, count.value_or(0)).second) {
+    throw Failure(fmt::format("--topic: {} is given twice", inQuotes(name)));
+  }
+}
+
+assignment::NamedMember parseNamedMember(std::string_view text, bool isStatic) {
+  const auto [name, topics] = splitOnce(text, '=');
+  if (name.empty()) {
+    throw Failure("a member needs a name: write NAME, or NAME=TOPIC,TOPIC");
+  }
+  assignment::NamedMember member{.name = std::string(name), .isStatic = isStatic};
+  if (name != text) {
+    const std::vector<std::string_view> names = split(topics, ',');
+    member.topics.assign(names.begin(), names.end());
+  }
+  return member;
+}
+
+/// A cluster's records are read only for a question that needs keys, and only where no dump is given.
+void readAssignInput(const AssignOptions& options, tables::Snapshot& snapshot, assignment::RecordedTopics& recorded) {
+  const assignment::Question& question = options.question;
+  TopicSink sink{.add = [&](std::span<const dump::Record> records) { recorded.add(records); },
+                 .finish = [&](sources::Coverage coverage) { orFail(recorded.close(std::move(coverage))); }};
+  Findings remarks;
+  if (options.input.hasPaths()) {
+    remarks = options.input.readFiles(sink);
+  }
+  if (options.input.cluster().isGiven()) {
+    if (question.group.empty()) {
+      throw Failure("name the group to read with --group. `keyroute audit -b` looks at every group");
+    }
+    native::readGroup(*options.input.cluster().makeClient(), question.group, snapshot);
+    for (const auto& topic : snapshot.groups.at(question.group).positions) {
+      sink.named.push_back(topic.first);
+    }
+    sink.wants = [&](std::string_view topic) { return std::ranges::count(sink.named, topic) > 0; };
+    if (!options.input.hasPaths() && (options.asksForRecords || options.key || question.change.partitions)) {
+      remarks = options.input.read(sink);
+    }
+  } else if (options.asksForRecords) {
+    throw Failure("--sample, --whole and --save are for a cluster: name one with -b");
+  }
+  snapshot.remarks.insert(snapshot.remarks.end(), remarks.begin(), remarks.end());
+}
+
+Exit runAssign(AssignOptions& options) {
+  assignment::Question& question = options.question;
+  if (options.key) {
+    question.key = orFail(options.keys.encode(*options.key), "--key");
+  }
+  tables::Snapshot snapshot;
+  assignment::RecordedTopics recorded;
+  options.input.collectTables(snapshot);
+  readAssignInput(options, snapshot, recorded);
+  const assignment::Dumps dumps = recorded.analyse(question, snapshot);
+  assignment::Report report = orFail(assignment::examine(question, snapshot, dumps), options.input.name());
+  report.remarks.insert(report.remarks.begin(), snapshot.remarks.begin(), snapshot.remarks.end());
+  if (options.json) {
+    printJson(assignment::toJson(report));
+  } else {
+    printAssignment(report);
+  }
+  return Exit::Fine;
+}
+
+void addAssignorOption(CLI::App& app, const std::string& name, const assignors::Assignor*& assignor,
+                       const std::string& help) {
+  app.add_option_function<std::string>(
+         name, [&assignor, name](const std::string& text) { assignor = orFail(assignors::findAssignor(text), name); },
+         help)
+      ->type_name("NAME");
+}
+
+void addGroupDescription(CLI::App& app, assignment::Question& question) {
+  app.add_option("--group", question.group, "The group, among several in a table or on the cluster")
+      ->type_name("GROUP");
+  std::vector<std::string> names;
+  for (const assignors::Assignor& assignor : assignors::allAssignors()) {
+    names.emplace_back(assignor.name);
+  }
+  addAssignorOption(app, "--assignor", question.assignor, "The group's assignor: " + listInWords(names, "or"));
+  addVerbatim(
+      app, "--topic", [&question](const std::string& text) { addAssignedTopic(question, text); },
+      "A topic that the group reads, and its count unless a file shows it. May be repeated")
+      ->type_name("NAME=PARTITIONS");
+  CLI::Option* const count =
+      app.add_option("--members", question.memberCount, "How many members, where no table shows them")
+          ->check(between(1, limits::kGroupMembers))
+          ->type_name("N");
+  for (const bool isStatic : {false, true}) {
+    addVerbatim(
+        app, isStatic ? "--static-member" : "--member",
+        [&question, isStatic](const std::string& text) {
+          question.members.push_back(parseNamedMember(text, isStatic));
+        },
+        isStatic ? "The same, by its group.instance.id"
+                 : "One member by its client id, and its topics unless it reads all. May be repeated")
+        ->type_name("ID[=TOPIC,...]")
+        ->excludes(count);
+  }
+}
+
+Action defineAssign(CLI::App& app) {
+  const auto options = std::make_shared<AssignOptions>();
+  assignment::Question& question = options->question;
+  options->input.addTo(app)->description(
+      "Output of kafka-consumer-groups, kafka-get-offsets, kafka-log-dirs or rpk; dumps of the group's topics; - is "
+      "standard input");
+  addGroupDescription(app, question);
+  app.add_option("--to-partitions", question.change.partitions, "Show the group with this count for each topic")
+      ->check(between(1, limits::kDumpPartitions))
+      ->type_name("N");
+  app.add_option("--to-members", question.change.members, "Show the group with this many members")
+      ->check(between(1, limits::kGroupMembers))
+      ->type_name("N");
+  addAssignorOption(app, "--to-assignor", question.change.assignor, "Show the group with this assignor");
+  addVerbatim(
+      app, "--key",
+      [&key = options->key](std::string text) {
+        if (std::exchange(key, std::move(text))) {
+          throw Failure("--key is given twice");
+        }
+      },
+      "Name the member that gets this key")
+      ->type_name("KEY");
+  app.add_option_function<std::string>(
+         "-p,--partitioner",
+         [&question](const std::string& name) {
+           question.partitioner = orFail(partition::findPartitioner(name), "--partitioner");
+           orFail(analysis::checkScheme({question.partitioner, 1}), "--partitioner");
+         },
+         "The client that places keys, where no dump shows it; else kafka-java")
+      ->type_name("NAME");
+  options->keys.addTo(app);
+  options->input.encodeKeysWith(options->keys);
+  app.add_option("--offsets-partitions", question.offsetsPartitions,
+                 "The partition count of __consumer_offsets; else 50")
+      ->check(between(1, limits::kPartitions))
+      ->type_name("N");
+  addJsonFlag(app, options->json);
+  app.footer(
+      "To capture a group:\n  kafka-consumer-groups --bootstrap-server BROKER --describe --group GROUP > group.txt");
+  return [options, &app] {
+    options->asksForRecords = app.count("--sample") + app.count("--whole") + app.count("--save") > 0;
+    return runAssign(*options);
+  };
+}
+
+const Command kAssignCommand{25, "assign", "Show which consumer is overloaded or idle, why, and whether a resize helps",
+                             defineAssign};
+
+}  // namespace
+}  // namespace keyroute::cli

@@ -1,0 +1,236 @@
+#include <keyroute/evidence/assignment/assignment.hpp>
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <keyroute/base/escape.hpp>
+#include <keyroute/base/numbers.hpp>
+#include <keyroute/base/text.hpp>
+#include <keyroute/clients/partition/placement.hpp>
+#include <keyroute/evidence/assignment/detail/model.hpp>
+#include <keyroute/evidence/tables/counts.hpp>
+
+namespace keyroute::assignment {
+namespace {
+
+using detail::Model;
+
+Verdict judge(const detail::Present& present, const tables::GroupFacts* facts, const Distribution& now) {
+  const bool isSupposed = !now.members.empty() && !present.model.owners && !present.model.hasCountsOnly;
+  if (!isSupposed && facts != nullptr && facts->state == tables::GroupState::Rebalancing) {
+    return Verdict::Rebalancing;
+  }
+  if (now.members.empty()) {
+    return facts != nullptr && facts->hasUnreadRows ? Verdict::Incomplete : Verdict::NoMembers;
+  }
+  if (present.isIncomplete) {
+    return Verdict::Incomplete;
+  }
+  if (now.isEven()) {
+    return Verdict::Even;
+  }
+  return now.idle.least > 0 || now.busiest.least > now.evenLimit ? Verdict::Uneven : Verdict::DependsOnHistory;
+}
+
+std::optional<std::size_t> findLaggard(const Distribution& now) {
+  constexpr std::uint64_t kLeastLag = 1000;  // Less is what a healthy member leaves between two commits.
+  constexpr std::uint64_t kTimesTheRest = 4;
+  std::uint64_t total = 0;
+  for (const MemberLoad& member : now.members) {
+    total += member.lag.value_or(0);
+  }
+  for (std::size_t position = 0; now.members.size() - now.idle.most > 1 && position < now.members.size(); ++position) {
+    const std::uint64_t lag = now.members[position].lag.value_or(0);
+    if (lag >= kLeastLag && lag / kTimesTheRest > total - lag && !now.members[position].isOverloaded) {
+      return position;
+    }
+  }
+  return std::nullopt;
+}
+
+Result<void> checkChange(const Model& model, const Change& change) {
+  if (model.group.topics.empty()) {
+    return fail("a what-if needs the group's topics: add the table of --describe, or give --topic NAME=PARTITIONS");
+  }
+  if (model.group.members.empty() && !change.members) {
+    return fail("the group has no members to assign to: give --to-members");
+  }
+  if (model.assignor == nullptr && change.assignor == nullptr) {
+    return fail("the input does not show the group's assignor: name it with --assignor");
+  }
+  return assignors::checkSize(change.members.value_or(0),
+                              std::uint64_t{change.partitions.value_or(0)} * model.group.topics.size());
+}
+
+void remarkOnResize(const Model& model, std::uint32_t partitions, Findings& remarks) {
+  std::vector<std::string> shrunk;
+  std::vector<std::string> withoutKeys;
+  for (std::size_t index = 0; index < model.loads.size(); ++index) {
+    const assignors::Topic& topic = model.group.topics[index];
+    if (partitions < topic.partitions) {
+      shrunk.push_back(topic.name);
+    }
+    if (partitions != topic.partitions && !model.loads[index].hasKeys()) {
+      withoutKeys.push_back(topic.name);
+    }
+  }
+  if (!shrunk.empty()) {
+    remarks.push_back(
+        {Severity::Warning, "partitions-removed",
+         fmt::format("Kafka cannot remove partitions, so {} would have to be made anew", tables::listSome(shrunk))});
+  }
+  if (!withoutKeys.empty() && model.measure() != Measure::Partitions) {
+    remarks.push_back({Severity::Warning, "keys-unknown",
+                       fmt::format("The load on {} partitions cannot be told without the keys of {} and their hash",
+                                   partitions, tables::listSome(withoutKeys)),
+                       "add a dump of each topic, and -p if its records show no client"});
+  }
+}
+
+KeyPlace placeOfKey(const Distribution& distribution, std::size_t topic, const partition::Partitioner* partitioner,
+                    std::string_view bytes) {
+  const assignors::Topic& declared = distribution.topics[topic];
+  if (partitioner == nullptr) {
+    return {};
+  }
+  KeyPlace place{.partition = partition::place(*partitioner, bytes, declared.partitions).partition()};
+  for (std::size_t member = 0; place.partition && member < distribution.members.size(); ++member) {
+    const std::vector<Holding>& holdings = distribution.members[member].holdings;
+    const auto held = std::ranges::lower_bound(holdings, declared.name, {}, &Holding::topic);
+    if (held != holdings.end() && held->topic == declared.name &&
+        std::ranges::binary_search(held->partitions, *place.partition)) {
+      place.member = member;
+    }
+  }
+  return place;
+}
+
+/// Each client that still writes the topic, or else the one that is named or assumed.
+std::vector<const partition::Partitioner*> writersOf(const analysis::Analysis* dump, const Question& question) {
+  if (dump == nullptr) {
+    return {question.partitioner != nullptr ? question.partitioner : &partition::defaultPartitioner()};
+  }
+  const analysis::Report& report = dump->report();
+  std::vector<const partition::Partitioner*> writers{report.current ? report.current->partitioner
+                                                                    : question.partitioner};
+  for (const analysis::Producer& producer : report.producers) {
+    const auto isListed = [&](const auto* writer) { return std::ranges::count(producer.partitioners, writer) > 0; };
+    if (!producer.stopped && std::ranges::none_of(writers, isListed)) {
+      writers.push_back(producer.partitioners.front());
+    }
+  }
+  return writers;
+}
+
+void followKey(const Question& question, const std::string& key, const Model& model, Report& report) {
+  report.key = key;
+  for (std::size_t topic = 0; topic < model.loads.size(); ++topic) {
+    const analysis::Analysis* const dump = model.loads[topic].dump;
+    const std::string_view bytes = dump != nullptr ? dump->report().hashedBytes(key) : key;
+    for (const partition::Partitioner* const writer : writersOf(dump, question)) {
+      const bool isShown = dump != nullptr && !dump->report().producers.empty();
+      report.keyRoutes.push_back({model.group.topics[topic].name, writer,
+                                  writer != nullptr && !isShown && question.partitioner == nullptr,
+                                  placeOfKey(report.now, topic, writer, bytes),
+                                  report.after ? placeOfKey(*report.after, topic, writer, bytes) : KeyPlace()});
+    }
+  }
+}
+
+/// Redpanda picks the partition by another hash, so only its own word counts there.
+void locateOffsets(const Question& question, const tables::Snapshot& snapshot, const tables::GroupFacts* facts,
+                   Report& report) {
+  if (facts != nullptr && (facts->offsetsPartition || facts->isRedpandas)) {
+    report.offsetsPartition = facts->offsetsPartition;
+  } else if (!report.group.empty()) {
+    const auto topic = snapshot.topics.find("__consumer_offsets");
+    const std::uint32_t seen = topic == snapshot.topics.end() ? 0 : topic->second.partitionCount.value_or(0);
+    const std::uint32_t count = question.offsetsPartitions.value_or(seen > 0 ? seen : assignors::kOffsetsPartitions);
+    report.offsetsPartitions = count;
+    report.offsetsPartition = assignors::offsetsPartition(report.group, count);
+  }
+}
+
+}  // namespace
+
+Result<const tables::ByName<tables::GroupFacts>::value_type*> chooseGroup(const tables::Snapshot& snapshot,
+                                                                          const std::string& name) {
+  const auto& groups = snapshot.groups;
+  if (groups.empty()) {
+    return nullptr;
+  }
+  if (const auto named = groups.find(name); named != groups.end() && !name.empty()) {
+    return &*named;
+  }
+  if (groups.size() == 1 && (name.empty() || groups.begin()->first.empty())) {
+    return &*groups.begin();
+  }
+  std::vector<std::string> names;
+  Suggester suggester(name);
+  for (const auto& group : groups) {
+    names.push_back(group.first);
+    suggester.consider(group.first);
+  }
+  if (name.empty()) {
+    return fail(fmt::format("there are {}: {}. Choose one with --group, or give them all to `keyroute audit`",
+                            counted(names.size(), "group"), tables::listSome(names)));
+  }
+  return fail(fmt::format("there is no group {}; {}", inQuotes(name),
+                          suggester.question("there is " + tables::listSome(names))));
+}
+
+Result<Report> examine(const Question& question, const tables::Snapshot& snapshot, const Dumps& dumps) {
+  const auto group = chooseGroup(snapshot, question.group);
+  if (!group) {
+    return fail(group.error().message);
+  }
+  const tables::GroupFacts* const facts = *group != nullptr ? &(*group)->second : nullptr;
+  Report report{.group = facts != nullptr && question.group.empty() ? (*group)->first : question.group};
+  Result<detail::Present> present = detail::gather(question, snapshot, facts, dumps, report.remarks);
+  if (!present) {
+    return fail(present.error().message);
+  }
+  const Model& model = present->model;
+  const bool asksOnlyForOffsets = !report.group.empty() && model.group.topics.empty() && present->members.empty();
+  if (model.group.topics.empty() && !model.hasCountsOnly && (!asksOnlyForOffsets || question.key)) {
+    return fail(
+        "nothing shows the group's topics: give the table of kafka-consumer-groups --describe, or --topic "
+        "NAME=PARTITIONS");
+  }
+  if (facts == nullptr && present->members.empty() && !asksOnlyForOffsets) {
+    return fail(
+        "nothing shows the group's members: give the table of kafka-consumer-groups --describe, or --members N");
+  }
+  report.state = facts != nullptr ? facts->state : report.state;
+  locateOffsets(question, snapshot, facts, report);
+  report.now = detail::distribute(model, present->members);
+  report.verdict = facts == nullptr && asksOnlyForOffsets ? Verdict::NotDescribed : judge(*present, facts, report.now);
+  if (report.verdict == Verdict::Uneven || report.verdict == Verdict::DependsOnHistory) {
+    report.causes = detail::findCauses(model, report.now);
+    if (!model.hasCountsOnly) {
+      report.recommendation = detail::recommend(model, report.now);
+    }
+  } else {
+    std::ranges::for_each(report.now.members, [](MemberLoad& member) { member.isOverloaded = false; });
+  }
+  if (report.now.basis == Basis::Observed && (report.verdict == Verdict::Even || report.verdict == Verdict::Uneven)) {
+    report.laggard = findLaggard(report.now);
+  }
+  if (!question.change.empty()) {
+    if (const Result<void> possible = checkChange(model, question.change); !possible) {
+      return fail(possible.error().message);
+    }
+    if (question.change.partitions) {
+      remarkOnResize(model, *question.change.partitions, report.remarks);
+    }
+    report.change = question.change;
+    report.after = detail::distribute(detail::changed(model, question.change), present->members);
+  }
+  if (question.key) {
+    followKey(question, *question.key, model, report);
+  }
+  return report;
+}
+
+}  // namespace keyroute::assignment

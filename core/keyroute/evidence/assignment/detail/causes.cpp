@@ -1,0 +1,159 @@
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include <keyroute/evidence/assignment/detail/model.hpp>
+
+namespace keyroute::assignment::detail {
+namespace {
+
+/// A hot partition has at least this many times its topic's average load.
+constexpr double kHotPartitionRatio = 1.5;
+
+/// The key with the most load on a partition. A dump that is a sample is scaled to the partition's weight.
+std::optional<Cause> hottestKeyOn(const TopicLoad& topic, Measure measure, Cause hot) {
+  if (topic.dump == nullptr || hot.partition >= topic.dump->report().perPartition.size()) {
+    return std::nullopt;
+  }
+  const analysis::Report& report = topic.dump->report();
+  const auto figure = measure == Measure::Bytes ? &analysis::Load::bytes : &analysis::Load::records;
+  const auto inDump = static_cast<double>(report.perPartition[hot.partition].*figure);
+  const auto weight = static_cast<double>(std::exchange(hot.load, 0));
+  for (const analysis::KeyCount& key : report.hotKeys) {
+    const auto here = std::ranges::find(key.partitions, hot.partition, &analysis::KeyOnPartition::partition);
+    if (here == key.partitions.end() || inDump == 0) {
+      continue;
+    }
+    const double part = static_cast<double>(here->records) / static_cast<double>(key.load.records);
+    if (const auto load = static_cast<std::uint64_t>(static_cast<double>(key.load.*figure) * part * weight / inDump);
+        load > hot.load) {
+      hot.load = load;
+      hot.key = key.key;
+    }
+  }
+  hot.kind = CauseKind::HotKey;
+  return hot.load > 0 ? std::optional(std::move(hot)) : std::nullopt;
+}
+
+class CauseFinder {
+ public:
+  CauseFinder(const Model& model, const Distribution& distribution)
+      : model_(model), distribution_(distribution), weights_(model.weights(distribution.measure)) {
+    for (const std::vector<std::uint64_t>& topic : weights_) {
+      averages_.push_back(static_cast<double>(std::accumulate(topic.begin(), topic.end(), std::uint64_t{0})) /
+                          static_cast<double>(topic.size()));
+    }
+  }
+
+  std::vector<Cause> find() {
+    const std::vector<MemberLoad>& members = distribution_.members;
+    std::uint64_t partitions = model_.hasCountsOnly ? 0 : model_.group.partitionCount();
+    for (const MemberLoad& member : members) {
+      partitions += model_.hasCountsOnly ? member.partitionCount.most : 0;
+    }
+    const std::uint64_t spare = members.size() - std::min<std::uint64_t>(members.size(), partitions);
+    if (spare > 0) {
+      add({.kind = CauseKind::MoreMembersThanPartitions, .load = partitions});
+    }
+    if (model_.hasCountsOnly) {
+      return std::move(causes_);
+    }
+    if (distribution_.idle.least > spare && (pilesUp() || !model_.group.hasEqualSubscriptions())) {
+      add({.kind = countCause()});
+    }
+    if (distribution_.busiest.least > distribution_.evenLimit) {
+      const auto busiest = std::ranges::max_element(members, {}, [](const auto& member) { return member.load.most; });
+      explainLoad(static_cast<std::size_t>(busiest - members.begin()));
+    }
+    return std::move(causes_);
+  }
+
+ private:
+  void add(Cause cause) {
+    if (std::ranges::count(causes_, cause.kind, &Cause::kind) == 0) {
+      causes_.push_back(std::move(cause));
+    }
+  }
+
+  /// Range gives the leftover partitions of every topic to the same first members.
+  [[nodiscard]] bool pilesUp() const {
+    const std::size_t members = distribution_.members.size();
+    const auto hasLeftover = [&](const assignors::Topic& topic) { return topic.partitions % members != 0; };
+    return model_.assignor != nullptr && model_.assignor->cutsRanges() &&
+           std::ranges::count_if(model_.group.topics, hasLeftover) > 1;
+  }
+
+  [[nodiscard]] CauseKind countCause() const {
+    if (!model_.group.hasEqualSubscriptions()) {
+      return CauseKind::UnequalSubscriptions;
+    }
+    return pilesUp() ? CauseKind::RangePilesUp : CauseKind::UnevenCount;
+  }
+
+  /// The excess over an even share comes from having more partitions, or heavier ones. A cause explains half of it.
+  void explainLoad(std::size_t position) {
+    const MemberLoad& member = distribution_.members[position];
+    const bool isBounded = distribution_.basis == Basis::Bounded;
+    const auto load = static_cast<double>(isBounded ? distribution_.busiest.least : member.load.least);
+    const double halfExcess = (load - distribution_.evenShare) / 2;
+    const double averagePartition =
+        distribution_.evenShare *
+        static_cast<double>(std::min<std::uint64_t>(distribution_.members.size(), model_.group.partitionCount())) /
+        static_cast<double>(model_.group.partitionCount());
+    const double byCount =
+        (averagePartition * static_cast<double>(member.partitionCount.most)) - distribution_.evenShare;
+    const std::optional<Cause> hot = hotSpot(position, halfExcess);
+    if (hot) {
+      add(*hot);
+    }
+    if (byCount >= halfExcess || (!hot && !model_.group.hasEqualSubscriptions())) {
+      add({.kind = countCause(), .member = position});
+    } else if (!hot) {
+      add({.kind = CauseKind::HeavyPartitions, .member = position});
+    }
+  }
+
+  /// Among the member's partitions, or all of them when it is not known which it has.
+  [[nodiscard]] std::optional<Cause> hotSpot(std::size_t position, double halfExcess) const {
+    const std::vector<Holding>& holdings = distribution_.members[position].holdings;
+    Cause hot{.kind = CauseKind::HotPartition, .member = position};
+    std::size_t hotTopic = 0;
+    for (std::size_t topic = 0; topic < weights_.size(); ++topic) {
+      const auto held = std::ranges::lower_bound(holdings, distribution_.topics[topic].name, {}, &Holding::topic);
+      const bool holdsTopic = held != holdings.end() && held->topic == distribution_.topics[topic].name;
+      for (std::uint32_t partition = 0; partition < weights_[topic].size(); ++partition) {
+        const bool isHeld = holdings.empty() || (holdsTopic && std::ranges::binary_search(held->partitions, partition));
+        if (isHeld && weights_[topic][partition] > hot.load) {
+          hot.load = weights_[topic][partition];
+          hot.partition = partition;
+          hotTopic = topic;
+        }
+      }
+    }
+    hot.topic = distribution_.topics[hotTopic].name;
+    const auto load = static_cast<double>(hot.load);
+    const bool standsOut = load >= kHotPartitionRatio * averages_[hotTopic] && load - averages_[hotTopic] >= halfExcess;
+    if (distribution_.measure == Measure::Partitions || (!standsOut && hot.load <= distribution_.evenLimit)) {
+      return std::nullopt;
+    }
+    const std::optional<Cause> key = hottestKeyOn(model_.loads[hotTopic], distribution_.measure, hot);
+    return key && (key->load > distribution_.evenLimit ||
+                   (standsOut && static_cast<double>(key->load) * 2 >= load - averages_[hotTopic]))
+               ? key
+               : hot;
+  }
+
+  const Model& model_;
+  const Distribution& distribution_;
+  assignors::Weights weights_;
+  std::vector<double> averages_;
+  std::vector<Cause> causes_;
+};
+
+}  // namespace
+
+std::vector<Cause> findCauses(const Model& model, const Distribution& distribution) {
+  return CauseFinder(model, distribution).find();
+}
+
+}  // namespace keyroute::assignment::detail

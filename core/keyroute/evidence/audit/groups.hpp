@@ -1,0 +1,12 @@
+#pragma once
+
+#include <keyroute/evidence/audit/options.hpp>
+#include <keyroute/evidence/audit/report.hpp>
+#include <keyroute/evidence/tables/snapshot.hpp>
+
+namespace keyroute::audit {
+
+/// Adds the findings of each consumer group that has members and reads a chosen topic, and the snapshot's remarks.
+void addGroups(const tables::Snapshot& snapshot, const Options& options, Report& report);
+
+}  // namespace keyroute::audit

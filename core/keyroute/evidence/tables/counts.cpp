@@ -1,0 +1,219 @@
+#include <keyroute/evidence/tables/counts.hpp>
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <keyroute/base/escape.hpp>
+#include <keyroute/base/json/write.hpp>
+#include <keyroute/base/numbers.hpp>
+#include <keyroute/base/text.hpp>
+#include <keyroute/evidence/analysis/report_json.hpp>
+#include <keyroute/evidence/dump/format.hpp>
+
+namespace keyroute::tables {
+namespace {
+
+/// Leaves `perPartition` empty, so that its cost is that of the rows and not of the highest partition number.
+template <typename Figure>
+Spread summaryOf(const TopicFacts& topic, Figure figureOf) {
+  Spread spread;
+  std::size_t known = 0;
+  for (const auto& [partition, facts] : topic.partitions) {
+    if (const std::optional<std::uint64_t> figure = figureOf(facts)) {
+      ++known;
+      spread.total += *figure;
+      if (*figure > spread.skew.peak) {
+        spread.skew = {.busiest = partition, .peak = *figure};
+      }
+    }
+  }
+  if (spread.total > 0) {
+    spread.skew.ratio =
+        static_cast<double>(spread.skew.peak) * static_cast<double>(known) / static_cast<double>(spread.total);
+    spread.skew.cause = spread.skew.ratio > kEvenRatio ? analysis::SkewCause::Unknown : analysis::SkewCause::Even;
+  }
+  return spread;
+}
+
+template <typename Figure>
+Spread spreadOf(const TopicFacts& topic, std::uint32_t partitions, Figure figureOf) {
+  Spread spread = summaryOf(topic, figureOf);
+  for (const auto& [partition, facts] : topic.partitions) {
+    if (const std::optional<std::uint64_t> figure = figureOf(facts)) {
+      spread.perPartition.resize(partitions);
+      spread.perPartition[partition] = figure;
+    }
+  }
+  return spread;
+}
+
+std::optional<std::uint64_t> bytesOf(const PartitionFacts& facts) { return facts.bytes; }
+
+std::string describeSpread(const Spread& spread, bool inBytes) {
+  const auto show = [&](std::uint64_t figure) { return inBytes ? byteSize(figure) : counted(figure, "record"); };
+  if (spread.total == 0) {
+    return inBytes ? "Every partition is empty on disk." : "The offsets show no record.";
+  }
+  return fmt::format("By {}, {}: partition {} has {} of {}, {:.2f} times an even share.", inBytes ? "size" : "offsets",
+                     spread.skew.ratio > kEvenRatio ? "the load is uneven" : "the load is even", spread.skew.busiest,
+                     inBytes ? byteSize(spread.skew.peak) : withCommas(spread.skew.peak), show(spread.total),
+                     spread.skew.ratio);
+}
+
+void addCaveats(const Snapshot& snapshot, Counts& counts) {
+  counts.findings = snapshot.remarks;
+  if (!counts.missingPartitions.empty()) {
+    counts.findings.push_back(
+        {Severity::Warning, "table-incomplete",
+         fmt::format("There is no figure for {} of the {}, starting with partition {}", counts.missingPartitions.size(),
+                     counted(counts.partitions, "partition"), counts.missingPartitions.front()),
+         "the table may be cut off, or cover only some brokers: take it again"});
+  }
+  if (!counts.records.perPartition.empty()) {
+    counts.findings.push_back(offsetsCaveat(snapshot, std::span(&counts.topic, 1)));
+  }
+  if (!counts.bytes.perPartition.empty()) {
+    counts.findings.push_back({Severity::Note, "counts-only",
+                               "Sizes are those on disk, after compression and compaction and without tiered storage. "
+                               "Replicas are counted once, by the largest"});
+  }
+  counts.findings.push_back(
+      {Severity::Note, "counts-only",
+       "Counts cannot show which clients write the topic, a hot or split key, or what a resize would move",
+       "capture the records with: " + dump::captureCommand(counts.topic)});
+}
+
+}  // namespace
+
+std::string listSome(std::span<const std::string> names) {
+  constexpr std::size_t kListed = 5;
+  std::vector<std::string> items(names.begin(),
+                                 names.begin() + static_cast<std::ptrdiff_t>(std::min(names.size(), kListed)));
+  if (names.size() > kListed) {
+    items.push_back(withCommas(names.size() - kListed) + " more");
+  }
+  return listInWords(items);
+}
+
+Finding offsetsCaveat(const Snapshot& snapshot, std::span<const std::string> topics) {
+  std::vector<std::string> compacted;
+  bool lacksStarts = false;
+  for (const std::string& name : topics) {
+    const TopicFacts& topic = snapshot.topics.at(name);
+    if (topic.isCompacted()) {
+      compacted.push_back(name);
+    }
+    lacksStarts =
+        lacksStarts || std::ranges::any_of(topic.partitions, [](const auto& entry) { return !entry.second.start; });
+  }
+  std::string_view span;
+  if (snapshot.spansTwoListings) {
+    span = " between the two listings";
+  } else if (lacksStarts) {
+    span = " since each partition was made, expired ones too";
+  }
+  return {Severity::Note, "counts-only",
+          fmt::format(
+              "Records are counted by offsets{}. Offsets overcount on compacted and transactional topics{}", span,
+              compacted.empty()
+                  ? ""
+                  : fmt::format(", and {} {} compacted", listSome(compacted), compacted.size() == 1 ? "is" : "are"))};
+}
+
+Result<Counts> countsOf(const Snapshot& snapshot, const std::string& topic, std::optional<std::uint32_t> partitions) {
+  const auto recordsOf = [&](const PartitionFacts& facts) { return snapshot.records(facts); };
+  Counts counts{.topic = topic};
+  Suggester suggester(topic);
+  double worst = -1;
+  for (const auto& [name, facts] : snapshot.topics) {
+    if (std::ranges::none_of(facts.partitions,
+                             [&](const auto& entry) { return recordsOf(entry.second) || entry.second.bytes; })) {
+      continue;
+    }
+    const Spread records = summaryOf(facts, recordsOf);
+    counts.otherTopics.push_back({name, records.total});
+    suggester.consider(name);
+    // Kafka's own topics are always skewed.
+    const double ratio =
+        name.starts_with("__") ? 0 : std::max(records.skew.ratio, summaryOf(facts, bytesOf).skew.ratio);
+    if (topic.empty() && ratio > worst) {
+      worst = ratio;
+      counts.topic = name;
+    }
+  }
+  if (counts.otherTopics.empty()) {
+    return fail(
+        "the table has no offsets or sizes. A group's members are for `keyroute assign`, and a list of topics for "
+        "`keyroute import`");
+  }
+  if (std::erase_if(counts.otherTopics, [&](const auto& other) { return other.name == counts.topic; }) == 0) {
+    return fail(fmt::format("the table has no offsets or sizes of {}; {}", inQuotes(topic),
+                            suggester.question("leave out --topic to see its topics")));
+  }
+  std::ranges::stable_sort(counts.otherTopics, std::greater(), &analysis::TopicCount::records);
+  const TopicFacts& facts = snapshot.topics.at(counts.topic);
+  counts.partitions = partitions.value_or(facts.leastCount());
+  if (counts.partitions < facts.leastCount()) {
+    return fail(fmt::format("-n {} cannot be right, because the table shows {}", counts.partitions,
+                            counted(facts.leastCount(), "partition")));
+  }
+  counts.partitionsAreLowerBound = !partitions && !facts.partitionCount;
+  counts.records = spreadOf(facts, counts.partitions, recordsOf);
+  counts.bytes = spreadOf(facts, counts.partitions, bytesOf);
+  for (std::uint32_t partition = 0; partition < counts.partitions; ++partition) {
+    const auto lacks = [&](const Spread& spread) {
+      return !spread.perPartition.empty() && !spread.perPartition[partition];
+    };
+    if (lacks(counts.records) || lacks(counts.bytes)) {
+      counts.missingPartitions.push_back(partition);
+    }
+  }
+  addCaveats(snapshot, counts);
+  return counts;
+}
+
+std::string headline(const Counts& counts) {
+  std::string text =
+      fmt::format("There are only counts for {}{}.", counts.topic,
+                  counts.missingPartitions.empty() ? ", no records" : ", and only for some of its partitions");
+  if (!counts.records.perPartition.empty()) {
+    text += " " + describeSpread(counts.records, false);
+  }
+  if (!counts.bytes.perPartition.empty()) {
+    text += " " + describeSpread(counts.bytes, true);
+  }
+  return text;
+}
+
+Json toJson(const Counts& counts) {
+  analysis::Report report;
+  report.topic = counts.topic;
+  report.otherTopics = counts.otherTopics;
+  report.partitions = counts.partitions;
+  report.partitionsAreLowerBound = counts.partitionsAreLowerBound;
+  report.missingPartitions = counts.missingPartitions;
+  report.recordSkew = counts.records.skew;
+  report.byteSkew = counts.bytes.skew;
+  Json object = analysis::toJson(report, nullptr);
+  object["verdict"] = "counts-only";
+  object["headline"] = headline(counts);
+  for (const char* const unknown : {"keys", "nullKeys", "emptyKeys", "lostKeys", "unexplainedRecords", "split"}) {
+    object[unknown] = nullptr;
+  }
+  const auto put = [&](const char* total, const char* list, const Spread& spread) {
+    object[total] = spread.perPartition.empty() ? Json() : Json(spread.total);
+    for (const std::optional<std::uint64_t>& figure : spread.perPartition) {
+      object[list].push_back(json::orNull(figure));
+    }
+  };
+  put("records", "perPartition", counts.records);
+  put("bytes", "bytesPerPartition", counts.bytes);
+  object["findings"] = Json::array();
+  for (const Finding& finding : counts.findings) {
+    object["findings"].push_back(json::toJson(finding));
+  }
+  return object;
+}
+
+}  // namespace keyroute::tables

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include <keyroute/base/result.hpp>
+#include <keyroute/evidence/tables/snapshot.hpp>
+
+namespace keyroute::tables {
+
+/// How much of a file `isTable` wants to see.
+inline constexpr std::size_t kHeadBytes = 4096;
+
+/// Whether a file that starts with these bytes is the output of `kafka-consumer-groups`, `kafka-get-offsets`,
+/// `kafka-log-dirs`, `kafka-topics --describe`, `rpk group describe` or `rpk topic describe`.
+[[nodiscard]] bool isTable(std::string_view firstBytes);
+
+struct Origin {
+  std::string name;   ///< Of the file, for remarks.
+  std::string topic;  ///< For a table that names none.
+};
+
+/// Adds a file's tables, of which a paste may hold several among prompts and notices. Rows that cannot be read become
+/// remarks. Fails if nothing can be.
+[[nodiscard]] Result<void> read(std::string bytes, const Origin& origin, Snapshot& snapshot);
+
+}  // namespace keyroute::tables

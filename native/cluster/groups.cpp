@@ -1,0 +1,302 @@
+#include "native/cluster/groups.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+#include <keyroute/base/escape.hpp>
+#include <keyroute/base/text.hpp>
+#include <keyroute/evidence/tables/counts.hpp>
+
+#include "native/cluster/librdkafka.hpp"
+
+namespace keyroute::native {
+namespace {
+
+/// The functions that came with librdkafka 2.0, apart so that records can be read with an older one.
+struct GroupApi {
+  // NOLINTBEGIN(bugprone-macro-parentheses): a member's name cannot have them.
+#define KEYROUTE_RDKAFKA(name) \
+  decltype(&rd_kafka_##name) name = rdkafka().library.find<decltype(rd_kafka_##name)>("rd_kafka_" #name)
+  // NOLINTEND(bugprone-macro-parentheses)
+  KEYROUTE_RDKAFKA(error_string);
+  KEYROUTE_RDKAFKA(error_code);
+  KEYROUTE_RDKAFKA(event_error_string);
+  KEYROUTE_RDKAFKA(ListConsumerGroups);
+  KEYROUTE_RDKAFKA(ListConsumerGroups_result_valid);
+  KEYROUTE_RDKAFKA(ListConsumerGroups_result_errors);
+  KEYROUTE_RDKAFKA(ConsumerGroupListing_group_id);
+  KEYROUTE_RDKAFKA(ConsumerGroupListing_state);
+  KEYROUTE_RDKAFKA(DescribeConsumerGroups);
+  KEYROUTE_RDKAFKA(DescribeConsumerGroups_result_groups);
+  KEYROUTE_RDKAFKA(ConsumerGroupDescription_error);
+  KEYROUTE_RDKAFKA(ConsumerGroupDescription_state);
+  KEYROUTE_RDKAFKA(ConsumerGroupDescription_partition_assignor);
+  KEYROUTE_RDKAFKA(ConsumerGroupDescription_member_count);
+  KEYROUTE_RDKAFKA(ConsumerGroupDescription_member);
+  KEYROUTE_RDKAFKA(MemberDescription_consumer_id);
+  KEYROUTE_RDKAFKA(MemberDescription_group_instance_id);
+  KEYROUTE_RDKAFKA(MemberDescription_client_id);
+  KEYROUTE_RDKAFKA(MemberDescription_host);
+  KEYROUTE_RDKAFKA(MemberDescription_assignment);
+  KEYROUTE_RDKAFKA(MemberAssignment_partitions);
+  KEYROUTE_RDKAFKA(ListConsumerGroupOffsets);
+  KEYROUTE_RDKAFKA(ListConsumerGroupOffsets_new);
+  KEYROUTE_RDKAFKA(ListConsumerGroupOffsets_destroy);
+  KEYROUTE_RDKAFKA(ListConsumerGroupOffsets_result_groups);
+  KEYROUTE_RDKAFKA(group_result_error);
+  KEYROUTE_RDKAFKA(group_result_partitions);
+#undef KEYROUTE_RDKAFKA
+};
+
+const GroupApi& groupApi() {
+  static const GroupApi kLoaded = [] {
+    try {
+      return GroupApi();
+    } catch (const std::runtime_error&) {
+      throw ClusterError("reading consumer groups needs librdkafka 2.0 or later");
+    }
+  }();
+  return kLoaded;
+}
+
+constexpr std::string_view kSilence = "no answer came in time";
+
+std::string textOf(const char* text) { return text != nullptr ? text : ""; }
+
+std::span<const rd_kafka_topic_partition_t> entriesOf(const rd_kafka_topic_partition_list_t* list) {
+  return list == nullptr
+             ? std::span<const rd_kafka_topic_partition_t>()
+             : std::span<const rd_kafka_topic_partition_t>(list->elems, static_cast<std::size_t>(list->cnt));
+}
+
+class GroupReader {
+ public:
+  GroupReader(KafkaClient& client, tables::Snapshot& snapshot)
+      : client_(client), snapshot_(snapshot), cluster_(client.describe()) {}
+
+  /// The groups, and whether each is known to have members.
+  std::map<std::string, bool> list() {
+    const auto event = ask([&](rd_kafka_queue_t* queue) { api_.ListConsumerGroups(client_.handle(), nullptr, queue); });
+    std::size_t count = 0;
+    const auto* const errors = api_.ListConsumerGroups_result_errors(event.get(), &count);
+    for (const rd_kafka_error_t* const error : std::span(errors, count)) {
+      remark(fmt::format("A broker did not list its groups: {}", api_.error_string(error)));
+    }
+    const auto* const listings = api_.ListConsumerGroups_result_valid(event.get(), &count);
+    std::map<std::string, bool> groups;
+    for (const rd_kafka_ConsumerGroupListing_t* const listing : std::span(listings, count)) {
+      groups[api_.ConsumerGroupListing_group_id(listing)] =
+          api_.ConsumerGroupListing_state(listing) != RD_KAFKA_CONSUMER_GROUP_STATE_EMPTY;
+    }
+    return groups;
+  }
+
+  /// False if the broker does not know it as a group of a protocol that this librdkafka speaks.
+  bool addMembers(const std::string& name) {
+    const char* asked = name.c_str();
+    const auto event =
+        ask([&](rd_kafka_queue_t* queue) { api_.DescribeConsumerGroups(client_.handle(), &asked, 1, nullptr, queue); });
+    std::size_t count = 0;
+    const auto* const descriptions = api_.DescribeConsumerGroups_result_groups(event.get(), &count);
+    const rd_kafka_ConsumerGroupDescription_t* const description = count == 1 ? *descriptions : nullptr;
+    const rd_kafka_error_t* const error =
+        description != nullptr ? api_.ConsumerGroupDescription_error(description) : nullptr;
+    if (error != nullptr && api_.error_code(error) != RD_KAFKA_RESP_ERR_GROUP_ID_NOT_FOUND) {
+      throw ClusterError(api_.error_string(error));
+    }
+    if (description == nullptr || error != nullptr ||
+        api_.ConsumerGroupDescription_state(description) == RD_KAFKA_CONSUMER_GROUP_STATE_DEAD) {
+      return false;
+    }
+    tables::GroupFacts& group = snapshot_.groups[name] = {.listsIdleMembers = true};
+    group.assignor = textOf(api_.ConsumerGroupDescription_partition_assignor(description));
+    for (std::size_t index = 0; index < api_.ConsumerGroupDescription_member_count(description); ++index) {
+      addMember(api_.ConsumerGroupDescription_member(description, index), group);
+    }
+    const bool isStable = api_.ConsumerGroupDescription_state(description) == RD_KAFKA_CONSUMER_GROUP_STATE_STABLE;
+    group.state = isStable ? tables::GroupState::Stable : tables::GroupState::Rebalancing;
+    group.state = group.members.empty() ? tables::GroupState::Empty : group.state;
+    return true;
+  }
+
+  void addCommits(const std::string& name) {
+    const Owned<rd_kafka_ListConsumerGroupOffsets_t> request(api_.ListConsumerGroupOffsets_new(name.c_str(), nullptr),
+                                                             api_.ListConsumerGroupOffsets_destroy);
+    rd_kafka_ListConsumerGroupOffsets_t* asked = request.get();
+    const auto event = ask(
+        [&](rd_kafka_queue_t* queue) { api_.ListConsumerGroupOffsets(client_.handle(), &asked, 1, nullptr, queue); });
+    std::size_t count = 0;
+    const auto* const results = api_.ListConsumerGroupOffsets_result_groups(event.get(), &count);
+    for (const rd_kafka_group_result_t* const result : std::span(results, count)) {
+      if (const rd_kafka_error_t* const error = api_.group_result_error(result)) {
+        throw ClusterError(api_.error_string(error));
+      }
+      for (const rd_kafka_topic_partition_t& entry : entriesOf(api_.group_result_partitions(result))) {
+        if (entry.err == RD_KAFKA_RESP_ERR_NO_ERROR && entry.offset >= 0 && entry.partition >= 0) {
+          commits_.push_back({name,
+                              {entry.topic, static_cast<std::uint32_t>(entry.partition)},
+                              static_cast<std::uint64_t>(entry.offset)});
+          snapshot_.groups[name].positions[entry.topic][commits_.back().where.partition];
+        }
+      }
+    }
+  }
+
+  /// After the commits, so that no lag comes out below zero.
+  void addOffsets() {
+    std::set<std::string> wanted;
+    for (const auto& [name, group] : snapshot_.groups) {
+      for (const auto& topic : group.positions) {
+        wanted.insert(topic.first);
+      }
+    }
+    std::map<std::int32_t, std::vector<TopicPartition>> byLeader;
+    for (const TopicInfo& topic : cluster_.topics) {
+      if (topic.leaders.empty() || (!wanted.contains(topic.name) && topic.name != "__consumer_offsets")) {
+        continue;
+      }
+      snapshot_.topics[topic.name].partitionCount = static_cast<std::uint32_t>(topic.leaders.size());
+      for (std::uint32_t partition = 0; partition < topic.leaders.size() && wanted.contains(topic.name); ++partition) {
+        byLeader[topic.leaders[partition]].push_back({topic.name, partition});
+      }
+    }
+    byLeader.erase(kNoLeader);
+    std::optional<std::int32_t> answering;
+    for (const auto& [leader, partitions] : byLeader) {
+      answering = addEdges(leader, partitions) ? leader : answering;
+    }
+    if (answering) {
+      for (auto& [topic, policy] : client_.cleanupPolicies(std::vector(wanted.begin(), wanted.end()), *answering)) {
+        snapshot_.topics[topic].cleanupPolicy = std::move(policy);
+      }
+    }
+    for (const Commit& commit : commits_) {
+      const auto end = snapshot_.topics[commit.where.topic].partitions[commit.where.partition].end;
+      if (const auto group = snapshot_.groups.find(commit.group); end && group != snapshot_.groups.end()) {
+        group->second.positions[commit.where.topic][commit.where.partition].lag = *end - std::min(*end, commit.offset);
+      }
+    }
+  }
+
+  void remark(const std::string& message) {
+    snapshot_.remarks.push_back({Severity::Note, "groups-unread", client_.connection().scrub(message)});
+  }
+
+ private:
+  struct Commit {
+    std::string group;
+    TopicPartition where;
+    std::uint64_t offset = 0;
+  };
+
+  template <typename Send>
+  Owned<rd_kafka_event_t> ask(Send send) const {
+    const Owned<rd_kafka_queue_t> queue(rdkafka().queue_new(client_.handle()), rdkafka().queue_destroy);
+    send(queue.get());
+    Owned<rd_kafka_event_t> event(rdkafka().queue_poll(queue.get(), static_cast<int>(client_.timeout().count())),
+                                  rdkafka().event_destroy);
+    if (!event || rdkafka().event_error(event.get()) != RD_KAFKA_RESP_ERR_NO_ERROR) {
+      throw ClusterError(event ? api_.event_error_string(event.get()) : std::string(kSilence));
+    }
+    return event;
+  }
+
+  void addMember(const rd_kafka_MemberDescription_t* member, tables::GroupFacts& group) {
+    const std::string id = textOf(api_.MemberDescription_consumer_id(member));
+    const auto held = entriesOf(api_.MemberAssignment_partitions(api_.MemberDescription_assignment(member)));
+    group.members[id] = {textOf(api_.MemberDescription_group_instance_id(member)),
+                         textOf(api_.MemberDescription_client_id(member)), textOf(api_.MemberDescription_host(member)),
+                         static_cast<std::uint32_t>(held.size())};
+    for (const rd_kafka_topic_partition_t& entry : held) {
+      if (entry.partition >= 0) {
+        group.positions[entry.topic][static_cast<std::uint32_t>(entry.partition)].owner = id;
+        snapshot_.topics[entry.topic].partitions[static_cast<std::uint32_t>(entry.partition)];
+      }
+    }
+  }
+
+  /// False if the leader gives none.
+  bool addEdges(std::int32_t leader, std::span<const TopicPartition> partitions) {
+    const Offsets first = client_.offsets(partitions, KafkaClient::Edge::First, client_.timeout());
+    const Offsets end =
+        first.error.empty() ? client_.offsets(partitions, KafkaClient::Edge::End, client_.timeout()) : first;
+    if (!end.error.empty()) {
+      remark(fmt::format("Broker {} gave no offsets: {}", leader, end.error));
+    }
+    for (std::size_t index = 0; index < end.values.size(); ++index) {
+      tables::PartitionFacts& facts = snapshot_.topics[partitions[index].topic].partitions[partitions[index].partition];
+      facts.start = static_cast<std::uint64_t>(first.values[index]);
+      facts.end = static_cast<std::uint64_t>(end.values[index]);
+    }
+    return end.error.empty();
+  }
+
+  const GroupApi& api_ = groupApi();
+  KafkaClient& client_;
+  tables::Snapshot& snapshot_;
+  ClusterInfo cluster_;
+  std::vector<Commit> commits_;
+};
+
+constexpr std::string_view kNewerProtocol =
+    "this librdkafka cannot describe a group of KIP-848's protocol. Install 2.10 or later, or give the output of "
+    "kafka-consumer-groups --describe";
+
+}  // namespace
+
+void readGroup(KafkaClient& client, const std::string& name, tables::Snapshot& snapshot) {
+  GroupReader reader(client, snapshot);
+  try {
+    if (!reader.addMembers(name)) {
+      const std::map<std::string, bool> groups = reader.list();
+      Suggester suggester(name);
+      std::ranges::for_each(groups, [&](const auto& group) { suggester.consider(group.first); });
+      if (!groups.contains(name)) {
+        throw ClusterError("there is no such group" + (suggester.best() ? "; " + suggester.question() : ""));
+      }
+      if (groups.at(name)) {
+        throw ClusterError(std::string(kNewerProtocol));
+      }
+      snapshot.groups[name].state = tables::GroupState::Empty;
+    }
+    reader.addCommits(name);
+  } catch (const ClusterError& error) {
+    throw ClusterError(fmt::format("group {}: {}", inQuotes(name), client.connection().scrub(error.what())));
+  }
+  reader.addOffsets();
+}
+
+void readAllGroups(KafkaClient& client, tables::Snapshot& snapshot) {
+  try {
+    GroupReader reader(client, snapshot);
+    std::map<std::string, std::vector<std::string>> unread;  // By the cause.
+    for (const auto& [name, mayHaveMembers] : reader.list()) {
+      try {
+        if (mayHaveMembers && unread.contains(std::string(kSilence))) {
+          throw ClusterError(std::string(kSilence));  // One wait is enough.
+        }
+        if (mayHaveMembers && !reader.addMembers(name)) {
+          throw ClusterError(std::string(kNewerProtocol));
+        }
+        if (mayHaveMembers) {
+          reader.addCommits(name);
+        }
+      } catch (const ClusterError& error) {
+        snapshot.groups.erase(name);
+        unread[error.what()].push_back(name);
+      }
+    }
+    for (const auto& [cause, names] : unread) {
+      reader.remark(fmt::format("Not read: group {}, because {}", tables::listSome(names), cause));
+    }
+    reader.addOffsets();
+  } catch (const ClusterError& error) {
+    snapshot.groups.clear();
+    snapshot.remarks.push_back(
+        {Severity::Note, "groups-unread", "Consumer groups were not read: " + client.connection().scrub(error.what())});
+  }
+}
+
+}  // namespace keyroute::native
