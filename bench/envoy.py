@@ -31,7 +31,7 @@ import yaml
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
-from tests.envoy.envoy_harness import LOOPBACK, Envoy, export_envoy  # noqa: E402
+from tests.envoy.envoy_harness import LOOPBACK, Envoy, export_envoy, least_wasm_filter  # noqa: E402
 
 Config = dict[str, Any]
 
@@ -53,36 +53,6 @@ function request()
   return requests[turn]
 end
 """
-
-
-def empty_wasm_filter() -> bytes:
-    """The least that Envoy runs as a filter: it is told of each request and its headers, and lets it continue."""
-
-    def sized(content: bytes) -> bytes:
-        size = len(content)
-        return bytes([size & 0x7F | 0x80, size >> 7]) + content
-
-    def section(number: int, items: list[bytes]) -> bytes:
-        return bytes([number]) + sized(bytes([len(items)]) + b"".join(items))
-
-    # Each with its number of i32 parameters and results. All return 0.
-    functions = {
-        b"proxy_abi_version_0_2_1": (0, 0),
-        b"malloc": (1, 1),
-        b"proxy_on_context_create": (2, 0),
-        b"proxy_on_request_headers": (3, 1),
-    }
-    types = [b"\x60" + b"".join(bytes([count]) + b"\x7f" * count for count in each) for each in functions.values()]
-    exports = [sized(name) + bytes([0, index]) for index, name in enumerate(functions)]
-    bodies = [sized(b"\0" + b"\x41\0" * results + b"\x0b") for _, results in functions.values()]
-    sections = {
-        1: types,
-        3: [bytes([index]) for index in range(len(functions))],
-        5: [b"\0\x01"],
-        7: [*exports, sized(b"memory") + b"\x02\0"],
-        10: bodies,
-    }
-    return b"\0asm\x01\0\0\0" + b"".join(section(number, items) for number, items in sections.items())
 
 
 def manager_of(config: Config) -> Config:
@@ -121,7 +91,7 @@ def variants(ours: Config, folder: Path) -> dict[str, Config]:
     manager_of(limit)["route_config"]["request_headers_to_add"] = [
         {"header": {"key": f"x-keyroute-{name}", "value": value}} for name, value in constants
     ]
-    (folder / "empty.wasm").write_bytes(empty_wasm_filter())
+    (folder / "empty.wasm").write_bytes(least_wasm_filter(b"proxy_on_request_headers"))
     wasm = manager_of(empty)["http_filters"][0]["typed_config"]["config"]
     wasm["vm_config"]["code"]["local"]["filename"] = str(folder / "empty.wasm")
     manager_of(lua)["http_filters"][0]["typed_config"] = {
@@ -142,16 +112,6 @@ def stamps_from(envoy: Envoy) -> Iterator[str]:
             yield dict(client.send("/stamps", headers).headers)["stamps"]
 
 
-def cpu_seconds(envoy: Envoy) -> float:
-    threads = Path(f"/proc/{envoy.process.pid}/task").glob("*/schedstat")
-    return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
-
-
-def resident_mib(envoy: Envoy) -> float:
-    pages = int(Path(f"/proc/{envoy.process.pid}/statm").read_text().split()[1])
-    return pages * os.sysconf("SC_PAGE_SIZE") / 2**20
-
-
 def load(envoy: Envoy, script: Path, seconds: int) -> tuple[int, float, float]:
     """How many requests were answered, how many a second, and the proxy's CPU microseconds for each."""
     command = [
@@ -165,12 +125,12 @@ def load(envoy: Envoy, script: Path, seconds: int) -> tuple[int, float, float]:
         str(script),
         f"http://{LOOPBACK}:{envoy.port}",
     ]
-    before = cpu_seconds(envoy)
+    before = envoy.cpu_seconds()
     report = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     found = re.search(r"(\d+) requests in.*Requests/sec:\s*([\d.]+)", report, re.DOTALL)
     if not found or "Non-2xx" in report or "Socket errors" in report:
         sys.exit(f"requests failed:\n{report}")
-    return int(found[1]), float(found[2]), (cpu_seconds(envoy) - before) * 1e6 / int(found[1])
+    return int(found[1]), float(found[2]), (envoy.cpu_seconds() - before) * 1e6 / int(found[1])
 
 
 def compare(proxies: dict[str, Envoy], script: Path, rounds: int, seconds: int) -> None:
@@ -185,10 +145,10 @@ def compare(proxies: dict[str, Envoy], script: Path, rounds: int, seconds: int) 
 
 
 def watch_memory(envoy: Envoy, script: Path, requests: int) -> None:
-    sent, readings = 0, [resident_mib(envoy)]
+    sent, readings = 0, [envoy.resident_mib()]
     while sent < requests:
         sent += load(envoy, script, 5)[0]
-        readings.append(resident_mib(envoy))
+        readings.append(envoy.resident_mib())
     print(f"resident memory over {sent:,} more requests: {readings[0]:.1f} MiB before,", end=" ")
     print(f"{readings[-1]:.1f} MiB after, {max(readings):.1f} MiB at most")
 

@@ -42,6 +42,11 @@ def filter_path():
 
 
 @pytest.fixture(scope="session")
+def kafka_filter_path():
+    return locate("KEYROUTE_KAFKA_FILTER", DIST / "share/keyroute/keyroute-kafka-filter.wasm")
+
+
+@pytest.fixture(scope="session")
 def web_path():
     return locate("KEYROUTE_WEB", DIST / "share/keyroute/web")
 

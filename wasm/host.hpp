@@ -12,16 +12,19 @@ namespace keyroute::filter {
 
 // The numbers are the ABI's.
 enum class HeaderMap : std::uint8_t { Request = 0, RequestTrailers = 1, Response = 2, CallResponse = 6 };
-enum class Buffer : std::uint8_t { RequestBody = 0, CallResponse = 4, Configuration = 7 };
+enum class Buffer : std::uint8_t { RequestBody = 0, Downstream = 2, Upstream = 3, CallResponse = 4, Configuration = 7 };
 enum class LogLevel : std::uint8_t { Info = 2, Warning = 3, Error = 4 };
 
 /// A value that all the workers of a proxy see.
 struct Shared {
+  /// Creating a key ignores the version, so of several workers that pass this one, only the first succeeds.
+  static constexpr std::uint32_t kNoSuchVersion = 0xffffffff;
+
   std::string value;
   std::uint32_t version = 0;
 };
 
-/// All that the filter asks of a proxy. `abi/` provides it through Proxy-Wasm, and tests provide it natively.
+/// All that a filter asks of a proxy. `abi/` provides it through Proxy-Wasm, and tests provide it natively.
 /// Calls about a request apply to the one whose callback is running.
 class Host {
  public:
@@ -37,7 +40,9 @@ class Host {
   virtual void addHeader(HeaderMap map, std::string_view name, std::string_view value) = 0;
   virtual void removeHeader(HeaderMap map, std::string_view name) = 0;
   virtual std::string read(Buffer buffer, std::size_t size) = 0;
-  virtual bool replaceRequestBody(std::size_t oldSize, std::string_view body) = 0;
+  /// Spares a copy, and is valid until the next call of this function.
+  virtual std::string_view peek(Buffer buffer, std::size_t start, std::size_t size) = 0;
+  virtual bool replace(Buffer buffer, std::size_t oldSize, std::string_view bytes) = 0;
   /// Lets a paused request go on, from outside its own callbacks.
   virtual void resumeRequest() = 0;
   /// Answers with JSON in place of the upstream. `details` goes to the access log.

@@ -29,9 +29,7 @@ void LoadReporter::reportIfDue(std::uint64_t nowMs) {
     }
   }
   restart(nowMs);
-  const std::string body = proxy::writeLoadReport(report);
-  const std::string length = std::to_string(body.size());
-  client_.send("POST", proxy::kLoadPath, {{"content-type", "application/json"}, {"content-length", length}}, body);
+  client_.post(proxy::kLoadPath, proxy::writeLoadReport(report));
 }
 
 void LoadReporter::restart(std::uint64_t nowMs) {

@@ -2,9 +2,7 @@
 
 #include <vector>
 
-#include <keyroute/base/escape.hpp>
-#include <keyroute/base/limits.hpp>
-#include <keyroute/base/numbers.hpp>
+#include "wasm/configuration.hpp"
 
 namespace keyroute::filter {
 
@@ -15,16 +13,11 @@ void Module::onCreate(std::uint32_t context, std::uint32_t root) {
 }
 
 bool Module::onConfigure(std::uint32_t root, std::size_t size) {
-  const bool fits = size <= limits::kPublishedTableBytes;
-  const std::string text = host_.read(Buffer::Configuration, fits ? size : 0);
-  const auto config =
-      fits ? proxy::readPluginConfig(text) : fail("it is larger than " + byteSize(limits::kPublishedTableBytes));
-  if (!config) {
-    host_.log(LogLevel::Error, printable("keyroute refuses its configuration: " + config.error().message));
-    return false;
+  const auto configuration = readConfiguration(host_, size);
+  if (configuration) {
+    plugins_[root] = std::make_shared<Plugin>(host_, counters_, configuration->config, configuration->digest);
   }
-  plugins_[root] = std::make_shared<Plugin>(host_, counters_, *config, proxy::entityTag(text));
-  return true;
+  return configuration.has_value();
 }
 
 void Module::onTick(std::uint32_t root) {

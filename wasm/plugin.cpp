@@ -2,25 +2,19 @@
 
 #include <algorithm>
 
+#include "wasm/configuration.hpp"
+
 namespace keyroute::filter {
-namespace {
-
-/// How far workers' tables may be apart, and metrics behind.
-constexpr std::uint32_t kTickMs = 100;
-
-}  // namespace
 
 Plugin::Plugin(Host& host, Counters& counters, const proxy::PluginConfig& config, std::string_view digest)
     : host_(host), counters_(counters), scope_(config.scope) {
   adopt(config.table);
-  std::uint32_t tickMs = kTickMs;
   if (const auto& link = config.server) {
     reporter_.emplace(host, counters, *link);
     // After a reload, the other workers may already have a newer table than the configuration's.
     adopt(poller_.emplace(host, counters, *link, config.bodyRouting, digest).takeShared());
-    tickMs = std::min({tickMs, link->pollMs, link->reportMs});
   }
-  host.setTickPeriod(tickMs);
+  host.setTickPeriod(tickPeriodMs(config));
 }
 
 void Plugin::adopt(std::optional<routing::Table> table) {

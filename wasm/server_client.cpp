@@ -30,6 +30,11 @@ bool ServerClient::send(std::string_view method, std::string_view path, std::vec
   return pending_.has_value();
 }
 
+void ServerClient::post(std::string_view path, std::string_view json) {
+  const std::string length = std::to_string(json.size());
+  send("POST", path, {{"content-type", "application/json"}, {"content-length", length}}, json);
+}
+
 std::optional<ServerResponse> ServerClient::receive(std::uint32_t token, std::size_t bodySize) {
   if (pending_ != token) {
     return std::nullopt;

@@ -30,6 +30,7 @@ class ServerClient {
   /// False, and noted as a failure, if the request could not start.
   bool send(std::string_view method, std::string_view path, std::vector<proxy::Header> headers,
             std::string_view body = {});
+  void post(std::string_view path, std::string_view json);
   [[nodiscard]] bool busy() const { return pending_.has_value(); }
   /// The response, if the token is that of this client's request.
   [[nodiscard]] std::optional<ServerResponse> receive(std::uint32_t token, std::size_t bodySize);

@@ -156,7 +156,7 @@ Action Stream::decideWithBody(Waiting& waiting) {
   const proxy::Request request{headers, body};
   const proxy::Verdict& verdict = router_->decide(request);
   if (const auto& rewritten = verdict.rewrittenBody) {
-    if (!host_.replaceRequestBody(body.size(), *rewritten)) {
+    if (!host_.replace(Buffer::RequestBody, body.size(), *rewritten)) {
       return reply({500, "rewrite-failed", "the proxy did not let the filter write partitions into the body"});
     }
     if (request.header("content-length")) {

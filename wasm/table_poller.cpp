@@ -10,9 +10,6 @@
 namespace keyroute::filter {
 namespace {
 
-/// Creating a key ignores the version, so of several workers that pass this one, only the first succeeds.
-constexpr std::uint32_t kNoSuchVersion = 0xffffffff;
-
 std::string sharedKey(std::string_view digest, std::string_view name) {
   return fmt::format("keyroute/{}/{}", digest, name);
 }
@@ -47,7 +44,7 @@ std::optional<routing::Table> TablePoller::takeShared() {
 }
 
 void TablePoller::pollIfDue(std::uint64_t nowMs) {
-  const Shared due = host_.getShared(dueKey_).value_or(Shared{"0", kNoSuchVersion});
+  const Shared due = host_.getShared(dueKey_).value_or(Shared{"0", Shared::kNoSuchVersion});
   if (client_.busy() || nowMs < parseInteger<std::uint64_t>(due.value).value_or(0)) {
     return;
   }

@@ -17,8 +17,6 @@
 namespace keyroute::cli {
 namespace {
 
-constexpr std::string_view kFilterFileName = "keyroute-filter.wasm";
-
 struct ExportOptions {
   std::string file;
   std::vector<std::string> upstreams;
@@ -26,11 +24,20 @@ struct ExportOptions {
   proxy::ServerLink link;
   std::vector<std::string> paths;
   EnvoyPlaces envoy;
-  IstioPlaces istio{.url = fmt::format("file:///usr/share/keyroute/{}", kFilterFileName)};
+  IstioPlaces istio;
+  std::string protocol = "http";
+
+  [[nodiscard]] bool forKafka() const { return protocol == "kafka"; }
+  [[nodiscard]] std::string_view filterFileName() const {
+    return forKafka() ? "keyroute-kafka-filter.wasm" : "keyroute-filter.wasm";
+  }
 };
 
 void addDeploymentOptions(CLI::App& app, ExportOptions& options, const std::string& withoutUpstream) {
   app.add_option("FILE", options.file, "The routing file")->required();
+  app.add_option("--protocol", options.protocol, "Which filter: for HTTP, or for Kafka's own protocol before a broker")
+      ->check(CLI::IsMember({"http", "kafka"}))
+      ->capture_default_str();
   app.add_option("--upstream", options.upstreams,
                  "Where requests go: one for all, or one for each shard in order (default: " + withoutUpstream + ")")
       ->type_name("HOST:PORT")
@@ -62,11 +69,16 @@ void addEnvoyOptions(CLI::App& app, EnvoyPlaces& places) {
   app.add_option("--admin-port", places.adminPort, "The port of Envoy's admin interface, always on loopback")
       ->check(between(0, 0xffff))
       ->capture_default_str();
+  CLI::Option* certificate =
+      app.add_option("--tls-cert", places.tlsCertificate, "Kafka: terminate TLS with this PEM certificate chain");
+  CLI::Option* key = app.add_option("--tls-key", places.tlsKey, "Its private key. Both are paths where Envoy runs");
+  certificate->type_name("PATH")->needs(key);
+  key->type_name("PATH")->needs(certificate);
 }
 
 void addIstioOptions(CLI::App& app, IstioPlaces& places) {
-  app.add_option("--url", places.url, "Where Istio gets the filter: oci://, https:// or file://")
-      ->capture_default_str();
+  app.add_option("--url", places.url,
+                 "Where Istio gets the filter: oci://, https:// or file:// (default: in /usr/share/keyroute)");
   app.add_option("--sha256", places.sha256, "The digest that the filter or its image must have")
       ->each([](const std::string& digest) { orFail(proxy::checkIstioDigest(digest), "--sha256"); });
   app.add_option("--port", places.ports, "Only traffic to this port. May be repeated")
@@ -84,8 +96,29 @@ void addIstioOptions(CLI::App& app, IstioPlaces& places) {
   upstream->needs(app.add_option("--gateway", places.gateway, "The Gateway that routes by shard")->needs(upstream));
 }
 
+/// Refuses options that belong to the other protocol, and asks for those whose defaults suit only a gateway.
+void checkProtocol(const ExportOptions& options, const CLI::App& command) {
+  if (!options.forKafka()) {
+    if (!options.envoy.tlsKey.empty()) {
+      throw Failure("--tls-cert needs --protocol kafka");
+    }
+    return;
+  }
+  if (!options.paths.empty() || !options.istio.gateway.empty()) {
+    throw Failure(
+        fmt::format("{} is for HTTP, not for --protocol kafka", options.paths.empty() ? "--gateway" : "--path"));
+  }
+  if (options.upstreams.size() > 1) {
+    throw Failure("--upstream: a client must reach the very broker that it asks for, so run one Envoy for each");
+  }
+  if (command.get_name() == "istio" && (command.count("--port") == 0 || command.count("--selector") == 0)) {
+    throw Failure(
+        "--protocol kafka needs the brokers' --port and --selector, such as --port 9092 --selector app=kafka");
+  }
+}
+
 Deployment deploymentOf(const ExportOptions& options, const routing::Table& table) {
-  Deployment deployment{.link = options.link};
+  Deployment deployment{.forKafka = options.forKafka(), .link = options.link};
   for (const std::string& upstream : options.upstreams) {
     deployment.upstreams.push_back(orFail(HostPort::parse(upstream), "--upstream"));
   }
@@ -104,20 +137,36 @@ Deployment deploymentOf(const ExportOptions& options, const routing::Table& tabl
   return deployment;
 }
 
-EnvoyPlaces completed(EnvoyPlaces places) {
+EnvoyPlaces envoyPlacesOf(const ExportOptions& options) {
+  EnvoyPlaces places = options.envoy;
   if (!places.listener.isAddress()) {
     throw Failure("--address: " + inQuotes(places.listener.host) + " is not an IP address");
   }
+  for (std::string* path : {&places.wasmPath, &places.tlsCertificate, &places.tlsKey}) {
+    *path = path->empty() ? "" : std::filesystem::absolute(*path).lexically_normal().string();
+  }
   if (!places.wasmPath.empty()) {
-    places.wasmPath = std::filesystem::absolute(places.wasmPath).lexically_normal().string();
-  } else if (auto installed = installedFile(kFilterFileName)) {
+    return places;
+  }
+  if (auto installed = installedFile(options.filterFileName())) {
     places.wasmPath = std::move(*installed);
   } else {
-    places.wasmPath = kFilterFileName;
+    places.wasmPath = options.filterFileName();
     warn(
         fmt::format("{} is not installed with this command, so Envoy will look for it in its working folder; "
                     "--wasm gives another path",
-                    kFilterFileName));
+                    options.filterFileName()));
+  }
+  return places;
+}
+
+IstioPlaces istioPlacesOf(const ExportOptions& options) {
+  IstioPlaces places = options.istio;
+  if (places.url.empty()) {
+    places.url = fmt::format("file:///usr/share/keyroute/{}", options.filterFileName());
+  }
+  if (options.forKafka() && places.direction.empty()) {
+    places.direction = "inbound";
   }
   return places;
 }
@@ -125,18 +174,26 @@ EnvoyPlaces completed(EnvoyPlaces places) {
 Action defineExport(CLI::App& app) {
   const auto options = std::make_shared<ExportOptions>();
   app.require_subcommand(1);
-  CLI::App* envoy = app.add_subcommand("envoy", "A whole Envoy configuration that picks the upstream by shard");
-  addDeploymentOptions(*envoy, *options, "127.0.0.1:9000 for shard 0, and so on");
+  CLI::App* envoy =
+      app.add_subcommand("envoy", "A whole Envoy configuration that picks the upstream by shard, or fronts a broker");
+  addDeploymentOptions(*envoy, *options,
+                       "127.0.0.1:9000 for shard 0, and so on; for Kafka, the broker at 127.0.0.1:9092");
   addEnvoyOptions(*envoy, options->envoy);
   CLI::App* istio = app.add_subcommand("istio", "An Istio WasmPlugin, which cannot route by the request body");
   addDeploymentOptions(*istio, *options, "no VirtualService");
   addIstioOptions(*istio, options->istio);
 
-  return [options, envoy] {
+  return [options, envoy, istio] {
+    checkProtocol(*options, envoy->parsed() ? *envoy : *istio);
     const routing::Table table = openTable(options->file);
     const Deployment deployment = deploymentOf(*options, table);
-    printRaw(envoy->parsed() ? envoyConfiguration(table, deployment, completed(options->envoy))
-                             : istioResources(table, deployment, options->istio));
+    if (istio->parsed()) {
+      printRaw(istioResources(table, deployment, istioPlacesOf(*options)));
+    } else if (options->forKafka()) {
+      printRaw(envoyKafkaConfiguration(table, deployment, envoyPlacesOf(*options)));
+    } else {
+      printRaw(envoyConfiguration(table, deployment, envoyPlacesOf(*options)));
+    }
     return Exit::Fine;
   };
 }

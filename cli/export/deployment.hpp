@@ -23,6 +23,7 @@ struct HostPort {
 
 /// What every proxy is told.
 struct Deployment {
+  bool forKafka = false;  ///< The filter for Kafka's own protocol, before one broker.
   /// None, one for all requests, or one for each shard.
   std::vector<HostPort> upstreams;
   std::optional<HostPort> server;
@@ -34,6 +35,8 @@ struct EnvoyPlaces {
   std::string wasmPath;
   HostPort listener{"127.0.0.1", 10'000};
   std::uint16_t adminPort = 9901;
+  std::string tlsCertificate;  ///< With `tlsKey`, to terminate TLS.
+  std::string tlsKey;
 };
 
 struct IstioPlaces {
@@ -48,6 +51,8 @@ struct IstioPlaces {
 
 [[nodiscard]] std::string envoyConfiguration(const routing::Table& table, Deployment deployment,
                                              const EnvoyPlaces& places);
+[[nodiscard]] std::string envoyKafkaConfiguration(const routing::Table& table, const Deployment& deployment,
+                                                  const EnvoyPlaces& places);
 [[nodiscard]] std::string istioResources(const routing::Table& table, const Deployment& deployment,
                                          const IstioPlaces& places);
 

@@ -61,6 +61,67 @@ static_resources:
   clusters:
 {clusters})";
 
+constexpr std::string_view kKafkaBootstrap = R"(# Written by `keyroute export envoy --protocol kafka`, for Envoy 1.33 or later. Run it with `envoy -c FILE`
+# beside the broker, whose advertised.listeners must give this listener's address: clients go round it otherwise.
+admin:
+  address:
+    socket_address: {{address: 127.0.0.1, port_value: {adminPort}}}
+stats_config:
+  stats_tags:
+    - tag_name: outcome
+      regex: '^wasmcustom\.keyroute\.kafka\.records(\.outcome\.(\w+))'
+    - tag_name: client
+      regex: '^wasmcustom\.keyroute\.kafka\.records\.outcome\.\w+(\.client\.(.+?))\.topic\.'
+    - tag_name: topic
+      regex: '^wasmcustom\.keyroute\.kafka\.records\.outcome\.\w+\.client\..+?(\.topic\.(.+))$'
+    - tag_name: reason
+      regex: '^wasmcustom\.keyroute\.kafka\.unread(\.reason\.(\w+))$'
+static_resources:
+  listeners:
+    - name: keyroute
+      address:
+        socket_address: {{address: {address}, port_value: {port}}}
+      filter_chains:
+        - filters:
+            - name: keyroute
+              typed_config:
+                "@type": type.googleapis.com/envoy.extensions.filters.network.wasm.v3.Wasm
+                config:
+                  name: keyroute-kafka
+                  # {whyPolicy}
+                  failure_policy: {policy}
+                  vm_config:
+                    # Filters with one vm_id share what they learn of topics, so each Kafka cluster needs its own.
+                    vm_id: keyroute-kafka
+                    runtime: envoy.wasm.runtime.v8
+                    code:
+                      local: {{filename: {wasm}}}
+{token}                  configuration:
+                    "@type": type.googleapis.com/google.protobuf.StringValue
+                    value: |
+{pluginConfig}            - name: envoy.filters.network.tcp_proxy
+              typed_config:
+                "@type": type.googleapis.com/envoy.extensions.filters.network.tcp_proxy.v3.TcpProxy
+                stat_prefix: kafka
+                cluster: broker
+                # The broker closes idle connections itself.
+                idle_timeout: 0s
+{tls}  clusters:
+{broker}      # Envoy's default of 1,024 connections is few for a broker.
+      circuit_breakers:
+        thresholds: [{{max_connections: 1000000, max_pending_requests: 1000000}}]
+{server})";
+
+constexpr std::string_view kTlsTermination = R"(          transport_socket:
+            name: envoy.transport_sockets.tls
+            typed_config:
+              "@type": type.googleapis.com/envoy.extensions.transport_sockets.tls.v3.DownstreamTlsContext
+              common_tls_context:
+                tls_certificates:
+                  - certificate_chain: {{filename: {}}}
+                    private_key: {{filename: {}}}
+)";
+
 constexpr std::string_view kBufferLimit = R"(      # Above proxy.maxBodyBytes, so that the filter gives the reason for a 413.
       per_connection_buffer_limit_bytes: {}
 )";
@@ -83,9 +144,9 @@ constexpr std::string_view kStopIteration = R"(                        # Lets th
                         allow_on_headers_stop_iteration: true
 )";
 
-constexpr std::string_view kTokenFromEnvironment = R"(                          # The token for `keyroute serve` comes from Envoy's own environment.
-                          environment_variables:
-                            host_env_keys: [{}]
+constexpr std::string_view kTokenFromEnvironment = R"({0}# The token for `keyroute serve` comes from Envoy's own environment.
+{0}environment_variables:
+{0}  host_env_keys: [{1}]
 )";
 
 constexpr std::string_view kCluster = R"(    - name: "{0}"
@@ -104,6 +165,10 @@ std::string envoyCluster(std::string_view name, const HostPort& endpoint) {
   return fmt::format(kCluster, name,
                      endpoint.isAddress() ? "STATIC" : "STRICT_DNS\n      dns_lookup_family: V4_PREFERRED",
                      json::quote(endpoint.host), endpoint.port);
+}
+
+std::string tokenFromEnvironment(const Deployment& deployment, std::size_t indent) {
+  return deployment.server ? fmt::format(kTokenFromEnvironment, std::string(indent, ' '), proxy::kTokenVariable) : "";
 }
 
 std::string envoyClusters(const Deployment& deployment) {
@@ -141,9 +206,30 @@ std::string envoyConfiguration(const routing::Table& table, Deployment deploymen
       fmt::arg("bufferLimit", bodyRouting ? fmt::format(kBufferLimit, settings.maxBodyBytes + limits::kMiB) : ""),
       fmt::arg("routes", deployment.upstreams.size() == 1 ? kOneRoute : kShardRoutes),
       fmt::arg("stopIteration", bodyRouting ? kStopIteration : ""), fmt::arg("wasm", json::quote(places.wasmPath)),
-      fmt::arg("token", deployment.server ? fmt::format(kTokenFromEnvironment, proxy::kTokenVariable) : ""),
+      fmt::arg("token", tokenFromEnvironment(deployment, 26)),
       fmt::arg("pluginConfig", pluginConfigText(table, deployment, std::string(kServerCluster), bodyRouting, 28)),
       fmt::arg("clusters", envoyClusters(deployment)));
+}
+
+std::string envoyKafkaConfiguration(const routing::Table& table, const Deployment& deployment,
+                                    const EnvoyPlaces& places) {
+  const HostPort broker = deployment.upstreams.empty() ? HostPort{"127.0.0.1", 9092} : deployment.upstreams.front();
+  if (broker.port == places.listener.port && broker.host == places.listener.host) {
+    throw Failure("--upstream: Envoy itself would listen on " + broker.authority() + "; give the broker another port");
+  }
+  const bool enforces = table.file().kafkaFilter.enforces;
+  const std::string tls = places.tlsKey.empty() ? ""
+                                                : fmt::format(kTlsTermination, json::quote(places.tlsCertificate),
+                                                              json::quote(places.tlsKey));
+  return fmt::format(
+      kKafkaBootstrap, fmt::arg("adminPort", places.adminPort), fmt::arg("address", json::quote(places.listener.host)),
+      fmt::arg("port", places.listener.port), fmt::arg("policy", enforces ? "FAIL_RELOAD" : "FAIL_OPEN"),
+      fmt::arg("whyPolicy", enforces ? "If the filter fails, new connections get a new instance of it."
+                                     : "If the filter fails, new connections go on without it."),
+      fmt::arg("wasm", json::quote(places.wasmPath)), fmt::arg("token", tokenFromEnvironment(deployment, 20)),
+      fmt::arg("pluginConfig", pluginConfigText(table, deployment, std::string(kServerCluster), true, 22)),
+      fmt::arg("tls", tls), fmt::arg("broker", envoyCluster("broker", broker)),
+      fmt::arg("server", deployment.server ? envoyCluster(kServerCluster, *deployment.server) : ""));
 }
 
 }  // namespace keyroute::cli

@@ -32,6 +32,22 @@ spec:
 {token}  pluginConfig:
 {pluginConfig})";
 
+constexpr std::string_view kKafkaPlugin = R"(# Written by `keyroute export istio --protocol kafka`. Apply it with `kubectl apply -f FILE`.
+apiVersion: extensions.istio.io/v1alpha1
+kind: WasmPlugin
+metadata:
+  name: keyroute-kafka
+  namespace: {namespace}
+spec:
+  type: NETWORK
+  selector:
+    matchLabels:
+{labels}{match}  url: {url}
+{sha256}  # If the filter fails, traffic goes on without it, unless some topic is enforced.
+  failStrategy: {failStrategy}
+{token}  pluginConfig:
+{pluginConfig})";
+
 constexpr std::string_view kTokenFromPod = R"(  # The token for `keyroute serve` comes from the proxy container's environment: set it there from a Secret.
   vmConfig:
     env:
@@ -111,7 +127,9 @@ std::string virtualService(const std::vector<HostPort>& upstreams, const IstioPl
 }  // namespace
 
 std::string istioResources(const routing::Table& table, const Deployment& deployment, const IstioPlaces& places) {
-  orFail(proxy::checkIstioFits(table));
+  // The Kafka filter has no use for the `proxy` section, so it takes any.
+  const bool bodyRouting = deployment.forKafka;
+  orFail(proxy::checkIstioFits(table, bodyRouting));
   if (places.ports.empty() && deployment.scope.prefixes().empty()) {
     warn(proxy::kUnscopedWarning);
   }
@@ -121,12 +139,13 @@ std::string istioResources(const routing::Table& table, const Deployment& deploy
   const auto& server = deployment.server;
   const std::string cluster = server ? fmt::format("outbound|{}||{}", server->port, server->host) : "";
   const std::string plugin = fmt::format(
-      kWasmPlugin, fmt::arg("namespace", json::quote(places.kubernetesNamespace)),
-      fmt::arg("labels", matchLabels(places.selector)), fmt::arg("match", trafficSelector(places)),
-      fmt::arg("url", json::quote(places.url)),
+      fmt::runtime(deployment.forKafka ? kKafkaPlugin : kWasmPlugin),
+      fmt::arg("failStrategy", table.file().kafkaFilter.enforces ? "FAIL_CLOSE" : "FAIL_OPEN"),
+      fmt::arg("namespace", json::quote(places.kubernetesNamespace)), fmt::arg("labels", matchLabels(places.selector)),
+      fmt::arg("match", trafficSelector(places)), fmt::arg("url", json::quote(places.url)),
       fmt::arg("sha256", places.sha256.empty() ? "" : fmt::format("  sha256: {}\n", json::quote(places.sha256))),
       fmt::arg("token", server ? fmt::format(kTokenFromPod, proxy::kTokenVariable) : ""),
-      fmt::arg("pluginConfig", pluginConfigText(table, deployment, cluster, false, 4)));
+      fmt::arg("pluginConfig", pluginConfigText(table, deployment, cluster, bodyRouting, 4)));
   return deployment.upstreams.empty() ? plugin : plugin + virtualService(deployment.upstreams, places);
 }
 

@@ -28,7 +28,7 @@ def build_dist() -> None:
     """Leaves the install tree in build/dist."""
     need(*EVERYTHING)
     compile_targets("release", "keyroute", "keyroute-explorer")
-    compile_targets("wasm", "keyroute-playground", "keyroute-filter")
+    compile_targets("wasm", "keyroute-playground", "keyroute-filter", "keyroute-kafka-filter")
     shutil.rmtree(DIST, ignore_errors=True)
     run("cmake", "--install", BUILD / "release", "--prefix", DIST, "--strip", quiet=True)
     run("cmake", "--install", BUILD / "wasm", "--prefix", DIST, quiet=True)
@@ -41,6 +41,7 @@ def export_locations() -> None:
         "KEYROUTE_BIN": "bin/keyroute",
         "KEYROUTE_EXPLORER": "bin/keyroute-explorer",
         "KEYROUTE_FILTER": "share/keyroute/keyroute-filter.wasm",
+        "KEYROUTE_KAFKA_FILTER": "share/keyroute/keyroute-kafka-filter.wasm",
         "KEYROUTE_WEB": "share/keyroute/web",
     }.items():
         os.environ.setdefault(variable, str(DIST / path))

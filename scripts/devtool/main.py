@@ -34,11 +34,11 @@ def parser() -> argparse.ArgumentParser:
     command("bench", suites.bench, "run the benchmarks").add_argument("name", nargs="?", help="a file in bench/")
     conformance = command("conformance", suites.conformance, "test against real clients, brokers and hosts")
     conformance.add_argument("name", nargs="?", help="a folder in tests/conformance/")
-    command("demo", suites.demo, "watch a topic split and merge behind Envoy")
+    command("demo", suites.demo, "watch a topic split and merge behind Envoy; with kafka, a stray client being stopped")
     fuzz = command("fuzz", suites.fuzz, "run the fuzz targets")
     fuzz.add_argument("name", nargs="?", help="a file in tests/fuzz/")
     fuzz.add_argument("seconds", nargs="?", type=int, default=60, help="for each target (default: 60)")
-    command("package", package.build_packages, "leave a tarball, a .deb, the site and an OCI image in build/packages")
+    command("package", package.build_packages, "leave a tarball, a .deb, the site and OCI images in build/packages")
     return top
 
 

@@ -74,8 +74,8 @@ def build_packages() -> None:
     site = archives.tree(DIST / "share/keyroute/web", "") | archives.tree(DIST / DOCS / "licenses", "licenses/")
     archives.write_zip(PACKAGES / f"keyroute-web-{version}.zip", site | {"LICENSE": ROOT / "LICENSE"}, timestamp)
 
-    module = DIST / "share/keyroute/keyroute-filter.wasm"
-    archives.write_wasm_image(PACKAGES / f"keyroute-filter-{version}-oci", module, version, timestamp)
+    for module in sorted((DIST / "share/keyroute").glob("*.wasm")):
+        archives.write_wasm_image(PACKAGES / f"{module.stem}-{version}-oci", module, version, timestamp)
 
     if shutil.which("dpkg-deb"):
         write_deb(version)

@@ -76,6 +76,8 @@ def conformance(name: str | None) -> None:
 
 def demo(arguments: list[str]) -> None:
     script = ROOT / "scripts/demo.py"
+    if arguments[:1] == ["kafka"]:
+        script, arguments = ROOT / "scripts/demo_kafka.py", arguments[1:]
     prepare([script])
     os.execv(PYTHON, [str(PYTHON), str(script), *arguments])  # Ctrl-C is then the demo's own to handle.
 

@@ -9,7 +9,7 @@ from tests.cli.finding_cases import CASES
 
 SOURCES = (
     "autoscale base/json changes/capacity changes/check changes/diff changes/importer hosts/proxy routing/config "
-    "routing/consumers routing/mapping routing/policy routing/producer routing/proxy"
+    "routing/consumers routing/kafka routing/mapping routing/policy routing/producer routing/proxy"
 )
 # A code follows its severity, or the node that a reader refuses.
 CODE_IN_SOURCE = re.compile(r'(?:Severity::\w+,|\berror\([^;"]*(?:\["\w+"\])?,|refusal\()\s*"([a-z]+(?:-[a-z]+)+)"')

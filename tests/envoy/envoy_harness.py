@@ -168,11 +168,43 @@ class Client:
         self.connection.close()
 
 
-def export_envoy(keyroute_path, routing_file, wasm, upstreams, *options):
+def export_envoy(keyroute_path, routing_file, wasm, upstreams, *options, port=0):
     """What `keyroute export envoy` prints for these upstream addresses, with the ports left to the system."""
-    command = [keyroute_path, "export", "envoy", routing_file, "--wasm", wasm, "--port", 0, "--admin-port", 0]
+    command = [keyroute_path, "export", "envoy", routing_file, "--wasm", wasm, "--port", port, "--admin-port", 0]
     command += ["--upstream", ",".join(upstreams), *options]
     return subprocess.run(list(map(str, command)), stdout=subprocess.PIPE, text=True, check=True, timeout=60).stdout
+
+
+def least_wasm_filter(callback, traps=False):
+    """The least that Envoy runs as a filter: one callback of three arguments, which continues or traps."""
+
+    def sized(content):
+        size = len(content)
+        return bytes([size & 0x7F | 0x80, size >> 7]) + content
+
+    def section(number, items):
+        return bytes([number]) + sized(bytes([len(items)]) + b"".join(items))
+
+    # Each with its number of i32 parameters and results. All return 0.
+    functions = {
+        b"proxy_abi_version_0_2_1": (0, 0),
+        b"malloc": (1, 1),
+        b"proxy_on_context_create": (2, 0),
+        callback: (3, 1),
+    }
+    types = [b"\x60" + b"".join(bytes([count]) + b"\x7f" * count for count in each) for each in functions.values()]
+    exports = [sized(name) + bytes([0, index]) for index, name in enumerate(functions)]
+    bodies = [sized(b"\0" + b"\x41\0" * results + b"\x0b") for _, results in functions.values()]
+    if traps:
+        bodies[-1] = sized(b"\0\0\x0b")
+    sections = {
+        1: types,
+        3: [bytes([index]) for index in range(len(functions))],
+        5: [b"\0\x01"],
+        7: [*exports, sized(b"memory") + b"\x02\0"],
+        10: bodies,
+    }
+    return b"\0asm\x01\0\0\0" + b"".join(section(number, items) for number, items in sections.items())
 
 
 class EnvoyExitedError(Exception):
@@ -200,6 +232,7 @@ class Envoy:
             self._wait(lambda: self.stats("listener_manager.workers_started")["listener_manager.workers_started"])
             listeners = self.admin("/listeners?format=json").json()["listener_statuses"]
             self.port = listeners[0]["local_address"]["socket_address"]["port_value"]
+            self.address = f"{LOOPBACK}:{self.port}"
         except BaseException:
             self.stop()
             raise
@@ -230,6 +263,14 @@ class Envoy:
     def counter(self, name):
         """One of the filter's, such as table.polls."""
         return self.stats("wasmcustom").get(f"wasmcustom.keyroute.{name}", 0)
+
+    def cpu_seconds(self):
+        threads = Path(f"/proc/{self.process.pid}/task").glob("*/schedstat")
+        return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
+
+    def resident_mib(self):
+        pages = int(Path(f"/proc/{self.process.pid}/statm").read_text().split()[1])
+        return pages * os.sysconf("SC_PAGE_SIZE") / 2**20
 
     def client(self):
         return Client(self.port)

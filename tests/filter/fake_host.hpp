@@ -39,6 +39,7 @@ class FakeWorker final : public filter::Host {
   std::uint16_t status = 0;  ///< Of the local reply.
 
   int resumed = 0;
+  std::size_t peeked = 0;
 
   bool configure(std::uint32_t root, std::string configuration) {
     buffer = std::move(configuration);
@@ -74,8 +75,13 @@ class FakeWorker final : public filter::Host {
     std::erase_if(maps[map], [&](const auto& header) { return header.first == name; });
   }
   std::string read(filter::Buffer /*which*/, std::size_t size) override { return buffer.substr(0, size); }
-  bool replaceRequestBody(std::size_t oldSize, std::string_view body) override {
-    buffer.replace(0, oldSize, body);
+  std::string_view peek(filter::Buffer /*which*/, std::size_t start, std::size_t size) override {
+    peeked += size;
+    window_ = std::vector(buffer.data() + start, buffer.data() + start + size);
+    return {window_.data(), window_.size()};
+  }
+  bool replace(filter::Buffer /*which*/, std::size_t oldSize, std::string_view bytes) override {
+    buffer.replace(0, oldSize, bytes);
     return true;
   }
   void resumeRequest() override { ++resumed; }
@@ -122,6 +128,7 @@ class FakeWorker final : public filter::Host {
 
  private:
   FakeProxy& proxy_;
+  std::vector<char> window_;
   Headers shown_;
   std::vector<proxy::Header> views_;
 };

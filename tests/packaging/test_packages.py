@@ -141,8 +141,10 @@ def test_the_site_is_the_playground_with_its_licences(package, web_path):
         assert {f"licenses/{name}.txt" for name in SHIPPED_CODE | SHIPPED_FONTS} <= set(site.namelist())
 
 
-def test_the_image_is_one_compat_layer_that_holds_the_filter(package, filter_path):
-    layout = package("keyroute-filter-*-oci")
+@pytest.mark.parametrize("fixture", ["filter_path", "kafka_filter_path"])
+def test_the_image_is_one_compat_layer_that_holds_the_filter(package, request, fixture):
+    filter_path = request.getfixturevalue(fixture)
+    layout = package(f"{filter_path.stem}-*-oci")
 
     def blob(descriptor):
         content = (layout / "blobs" / descriptor["digest"].replace(":", "/")).read_bytes()

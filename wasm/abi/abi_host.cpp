@@ -65,8 +65,14 @@ class AbiHost final : public Host {
     return std::string(bytes.view());
   }
 
-  bool replaceRequestBody(std::size_t oldSize, std::string_view body) override {
-    return abi::setBuffer(code(Buffer::RequestBody), 0, oldSize, body.data(), body.size()) == 0;
+  std::string_view peek(Buffer buffer, std::size_t start, std::size_t size) override {
+    peeked_.release();
+    abi::getBuffer(code(buffer), start, size, &peeked_.data, &peeked_.size);
+    return peeked_.view();
+  }
+
+  bool replace(Buffer buffer, std::size_t oldSize, std::string_view bytes) override {
+    return abi::setBuffer(code(buffer), 0, oldSize, bytes.data(), bytes.size()) == 0;
   }
 
   void resumeRequest() override {
@@ -140,6 +146,7 @@ class AbiHost final : public Host {
 
  private:
   Returned packed_;
+  Returned peeked_;
   std::vector<proxy::Header> headers_;
 };
 // NOLINTEND(bugprone-suspicious-stringview-data-usage)

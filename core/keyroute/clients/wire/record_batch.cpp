@@ -49,7 +49,7 @@ bool isOldMessage(std::string_view bytes) {
   return checksum == hash::crc32Ieee(cursor.rest());
 }
 
-Result<Batch> readBatch(std::string_view bytes) {
+Result<Batch> readBatch(std::string_view bytes, Checksum check) {
   const Frame frame = Frame::at(bytes);
   if (isOldMessage(bytes)) {
     return fail(std::string("it is in message format ") +
@@ -59,7 +59,8 @@ Result<Batch> readBatch(std::string_view bytes) {
     return fail("it is no record batch");
   }
   Cursor cursor(bytes.substr(Frame::kBytes));
-  if (const auto checksum = cursor.fixed<std::uint32_t>(); checksum != crc32c(cursor.rest())) {
+  if (const auto checksum = cursor.fixed<std::uint32_t>();
+      check == Checksum::Verify && checksum != crc32c(cursor.rest())) {
     return fail("its checksum (CRC-32C) is wrong, so it is corrupt");
   }
   const unsigned attributes = cursor.fixed<std::uint16_t>();
@@ -96,12 +97,22 @@ Records::Records(const Batch& batch, Decompressor& decompressor) : batch_(batch)
   }
 }
 
+bool Records::finish() {
+  if (!fault_ && !cursor_.rest().empty()) {
+    fault_ = Error{"it holds more than the records that it counts"};
+  }
+  return false;
+}
+
+bool Records::stopAtMalformed() {
+  fault_ = Error{"its record " + std::to_string(batch_.recordCount - left_ + 1) + " is malformed"};
+  left_ = 0;
+  return false;
+}
+
 bool Records::next(Record& record) {
   if (left_ == 0) {
-    if (!fault_ && !cursor_.rest().empty()) {
-      fault_ = Error{"it holds more than the records that it counts"};
-    }
-    return false;
+    return finish();
   }
   Cursor fields(cursor_.varintBytes().value_or(std::string_view()));
   fields.bytes(1);  // Attributes, of which there are none yet.
@@ -120,9 +131,7 @@ bool Records::next(Record& record) {
   }
   if (fields.failed() || !fields.rest().empty() || !named || headers < 0 || delta < nextDelta_ ||
       delta > batch_.lastOffset - batch_.baseOffset) {
-    fault_ = Error{"its record " + std::to_string(batch_.recordCount - left_ + 1) + " is malformed"};
-    left_ = 0;
-    return false;
+    return stopAtMalformed();
   }
   record.offset = batch_.baseOffset + delta;
   record.timeMs = timeMs >= 0 ? std::optional(timeMs) : std::nullopt;

@@ -26,7 +26,7 @@ struct Frame {
   [[nodiscard]] bool isPlausible() const;
 };
 
-/// A batch whose checksum is right. It views the bytes that it was read from.
+/// A batch. It views the bytes that it was read from.
 struct Batch {
   static constexpr std::size_t kHeaderBytes = 61;
 
@@ -43,8 +43,10 @@ struct Batch {
   std::string_view body;  ///< The records, still compressed.
 };
 
+enum class Checksum : std::uint8_t { Verify, Trust };
+
 /// Reads the batch that is exactly these bytes. An error is a clause about it, such as `its checksum is wrong`.
-[[nodiscard]] Result<Batch> readBatch(std::string_view bytes);
+[[nodiscard]] Result<Batch> readBatch(std::string_view bytes, Checksum check = Checksum::Verify);
 
 /// True for a whole message of format v0 or v1 with the right checksum, which tells one from damage.
 [[nodiscard]] bool isOldMessage(std::string_view bytes);
@@ -66,10 +68,26 @@ class Records {
 
   /// False at the end, or at the first fault.
   [[nodiscard]] bool next(Record& record);
+  /// The same for a caller that wants only keys, and quickly. What follows a record's key is not checked.
+  [[nodiscard]] bool nextKey(std::optional<std::string_view>& key) {
+    if (left_ == 0) {
+      return finish();
+    }
+    Cursor fields(cursor_.bytes(static_cast<std::uint64_t>(cursor_.varint())));
+    fields.bytes(1);  // Its attributes, time and offset.
+    fields.unsignedVarint();
+    fields.unsignedVarint();
+    key = fields.varintBytes();
+    return fields.failed() ? stopAtMalformed() : left_-- > 0;
+  }
   /// Once `next` is false: why it stopped short, if it did.
   [[nodiscard]] const std::optional<Error>& fault() const { return fault_; }
 
  private:
+  // Both return false.
+  bool finish();
+  bool stopAtMalformed();
+
   Batch batch_;
   Cursor cursor_{{}};
   std::uint32_t left_ = 0;

@@ -6,14 +6,17 @@
 #include <string>
 #include <vector>
 
+#include <keyroute/clients/keys/hashed_part.hpp>
 #include <keyroute/clients/partition/partitioner.hpp>
 #include <keyroute/evidence/analysis/compaction.hpp>
-#include <keyroute/evidence/analysis/hashed_part.hpp>
 #include <keyroute/evidence/analysis/writers.hpp>
 #include <keyroute/evidence/dump/summary.hpp>
 
 /// What an analysis found, as plain data. `wording.hpp` puts it into sentences.
 namespace keyroute::analysis {
+
+using keys::describe;
+using keys::HashedPart;
 
 struct Load {
   std::uint64_t records = 0;

@@ -84,6 +84,7 @@ Json hashedPartJson(const std::optional<HashedPart>& part) {
     object["field"] = part->field;
   } else if (part->rule == HashedPart::Rule::BeforeSeparator || part->rule == HashedPart::Rule::AfterSeparator) {
     object["separator"] = std::string(1, part->separator);
+    object["occurrence"] = part->occurrence;
   }
   return object;
 }

@@ -5,30 +5,10 @@
 #include <fmt/format.h>
 
 #include <keyroute/base/escape.hpp>
+#include <keyroute/base/pattern.hpp>
 #include <keyroute/base/text.hpp>
 
 namespace keyroute::audit {
-
-bool matchesPattern(std::string_view pattern, std::string_view name) {
-  std::size_t at = 0;
-  std::size_t star = std::string_view::npos;
-  std::size_t starEnd = 0;
-  for (std::size_t next = 0; next < name.size();) {
-    if (at < pattern.size() && pattern[at] == '*') {
-      star = at++;
-      starEnd = next;
-    } else if (at < pattern.size() && (pattern[at] == '?' || pattern[at] == name[next])) {
-      ++at;
-      ++next;
-    } else if (star != std::string_view::npos) {
-      at = star + 1;
-      next = ++starEnd;
-    } else {
-      return false;
-    }
-  }
-  return pattern.find_first_not_of('*', at) == std::string_view::npos;
-}
 
 bool Options::wants(std::string_view topic) const {
   return patterns.empty() ||

@@ -40,8 +40,6 @@ struct Options {
   [[nodiscard]] std::vector<std::string> namedTopics() const;
 };
 
-[[nodiscard]] bool matchesPattern(std::string_view pattern, std::string_view name);
-
 /// `orders,customers`.
 [[nodiscard]] Result<JoinedTopics> parseJoin(std::string_view text);
 

@@ -47,7 +47,7 @@ Outcome Service::handle(const Request& request, std::int64_t nowMs) {
   if (match->permission == Permission::Write && fileProblem_) {
     return refusal(Status::Unavailable, "Nothing is written until this is mended: " + *fileProblem_);
   }
-  auto outcome = match->handler({request, match->resource, *this, deployment_, autoscaler_, nowMs});
+  auto outcome = match->handler({request, match->resource, *this, deployment_, autoscaler_, kafkaBoard_, nowMs});
   return outcome ? std::move(*outcome) : Outcome(std::move(outcome.error()));
 }
 

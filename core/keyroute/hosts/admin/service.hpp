@@ -9,6 +9,7 @@
 #include <keyroute/hosts/admin/access.hpp>
 #include <keyroute/hosts/admin/autoscaler.hpp>
 #include <keyroute/hosts/admin/journal.hpp>
+#include <keyroute/hosts/admin/kafka_board.hpp>
 #include <keyroute/hosts/admin/transaction.hpp>
 
 namespace keyroute::admin {
@@ -57,6 +58,7 @@ class Service {
   std::shared_ptr<const Deployment> deployment_;
   Access access_;
   Autoscaler autoscaler_;
+  KafkaBoard kafkaBoard_;
   Journal journal_;
   std::optional<std::string> fileProblem_;
   std::optional<Files> rejected_;  ///< So that the same broken files are not parsed again.

@@ -10,8 +10,8 @@
 
 namespace keyroute::proxy {
 
-Result<void> checkIstioFits(const routing::Table& table) {
-  if (const auto fits = checkHostFits(table, false); !fits) {
+Result<void> checkIstioFits(const routing::Table& table, bool bodyRouting) {
+  if (const auto fits = checkHostFits(table, bodyRouting); !fits) {
     return fail(
         fits.error().message + ": Istio's WasmPlugin cannot set allow_on_headers_stop_iteration, so " +
         "requests would hang. Use `keyroute export envoy`, or take the key from a header, the path or the query");

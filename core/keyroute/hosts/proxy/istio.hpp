@@ -11,7 +11,7 @@
 namespace keyroute::proxy {
 
 /// Refuses a table that it cannot carry or run.
-[[nodiscard]] Result<void> checkIstioFits(const routing::Table& table);
+[[nodiscard]] Result<void> checkIstioFits(const routing::Table& table, bool bodyRouting = false);
 
 [[nodiscard]] Result<void> checkIstioDigest(std::string_view sha256);
 

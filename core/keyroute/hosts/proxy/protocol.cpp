@@ -17,8 +17,8 @@ namespace {
 constexpr std::int64_t kLargestCount = std::numeric_limits<std::int64_t>::max();
 
 /// Client settings, the only home of secrets, are in none of these. A list of what goes out cannot leak a new section.
-constexpr std::array<std::string_view, 7> kPublishedSections{"version",    "layout",       "shards", "defaults",
-                                                             "namespaces", "topicMapping", "proxy"};
+constexpr std::array<std::string_view, 8> kPublishedSections{"version",    "layout",       "shards", "defaults",
+                                                             "namespaces", "topicMapping", "proxy",  kafka::kSection};
 
 tl::unexpected<Error> failWithFindings(const Findings& findings, std::string_view what) {
   return fail(describeFirst(findings, what));

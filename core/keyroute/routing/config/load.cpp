@@ -53,8 +53,9 @@ std::optional<groupid::Layout> readLayout(json::Reader& reader, json::Node node)
 
 void readSections(json::Reader& reader, RoutingFile& file) {
   const json::Node root = file.document.root();
-  reader.object(root, {"version", "layout", "shards", "defaults", "namespaces", "topicMapping", "producer", "consumers",
-                       "proxy", policy::kBrokerSection, policy::kRulesMember, "joins", "tests", "$schema"});
+  reader.object(
+      root, {"version", "layout", "shards", "defaults", "namespaces", "topicMapping", "producer", "consumers", "proxy",
+             kafka::kSection, policy::kBrokerSection, policy::kRulesMember, "joins", "tests", "$schema"});
   reader.string(root["$schema"]);
   const std::optional<groupid::Layout> layout = readLayout(reader, root["layout"]);
   file.layout = layout.value_or(groupid::Layout());
@@ -70,6 +71,7 @@ void readSections(json::Reader& reader, RoutingFile& file) {
   file.broker = policy::readBrokerSettings(reader, root[policy::kBrokerSection],
                                            policy::readRules(reader, root[policy::kRulesMember]));
   detail::readJoins(reader, file);
+  file.kafkaFilter = kafka::readSettings(reader, root[kafka::kSection]);
   detail::readTests(reader, file);
 }
 

@@ -13,6 +13,7 @@
 #include <keyroute/clients/partition/partitioner.hpp>
 #include <keyroute/routing/consumers/config.hpp>
 #include <keyroute/routing/groupid/layout.hpp>
+#include <keyroute/routing/kafka/settings.hpp>
 #include <keyroute/routing/mapping/topic_mapping.hpp>
 #include <keyroute/routing/policy/broker_settings.hpp>
 #include <keyroute/routing/policy/resolve.hpp>
@@ -104,6 +105,7 @@ struct RoutingFile {
   std::vector<RouteTest> tests;
   /// Short and full names to positions in `topics`, or to `kAmbiguous`.
   NameIndex topicByName;
+  kafka::Settings kafkaFilter;
   static constexpr std::uint32_t kAmbiguous = 0xffffffff;
   std::vector<Join> joins;
 

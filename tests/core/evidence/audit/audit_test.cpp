@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include <keyroute/base/json/write.hpp>
+#include <keyroute/base/pattern.hpp>
 #include <keyroute/evidence/analysis/key_sketch.hpp>
 #include <keyroute/evidence/audit/page.hpp>
 
@@ -120,10 +121,10 @@ TEST_CASE("hidden keys are in no output, and users' text stays text on the page"
 }
 
 TEST_CASE("topic patterns match whole names") {
-  CHECK(audit::matchesPattern("pay*", "pay"));
-  CHECK(audit::matchesPattern("*-g?ip", "a-gz-gzip"));
-  CHECK_FALSE(audit::matchesPattern("pay", "payments"));
-  CHECK_FALSE(audit::matchesPattern("a.b", "axb"));
+  CHECK(matchesPattern("pay*", "pay"));
+  CHECK(matchesPattern("*-g?ip", "a-gz-gzip"));
+  CHECK_FALSE(matchesPattern("pay", "payments"));
+  CHECK_FALSE(matchesPattern("a.b", "axb"));
 }
 
 }  // namespace

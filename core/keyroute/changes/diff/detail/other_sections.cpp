@@ -99,6 +99,7 @@ void compareOtherSections(Comparison& comparison) {
   compareProxyKeys(comparison);
   compareRules(comparison);
   compareSection(comparison, "proxy", "proxy-changed", "make sure that callers send what the filter now expects");
+  compareSection(comparison, kafka::kSection, "proxy-changed", "audit a topic until no client strays, then enforce it");
   compareSection(comparison, policy::kBrokerSection, "broker-changed", "try it under your load with keyroute simulate");
 }
 

@@ -117,7 +117,7 @@ void Inference::scheduleParts(std::optional<Fit> whole) {
   constexpr double kGroupingEvidence = 30;
   std::vector<std::string_view> keys(votes_.size());
   std::ranges::transform(votes_, keys.begin(), &Vote::key);
-  const std::vector<HashedPart> parts = plausibleParts(keys);
+  const std::vector<HashedPart> parts = keys::plausibleParts(keys);
   const Scope scope = scopeOfGuess(scope_, parts.size());
   const auto best = std::make_shared<PartSearch>(PartSearch{.fit = std::move(whole), .groups = votes_.size()});
   for (const HashedPart& part : parts) {

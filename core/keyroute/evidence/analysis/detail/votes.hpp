@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include <keyroute/clients/keys/hashed_part.hpp>
 #include <keyroute/clients/keys/key_format.hpp>
 #include <keyroute/evidence/analysis/detail/search.hpp>
-#include <keyroute/evidence/analysis/hashed_part.hpp>
 
 /// Other ways to read the votes' keys, for when no hash fits them as they are.
 namespace keyroute::analysis::detail {
@@ -22,7 +22,7 @@ struct PartVotes {
   bool staysTogether = true;  ///< Keys that share a part also share a partition.
 };
 
-[[nodiscard]] PartVotes votesOfPart(std::span<const Vote> votes, const HashedPart& part);
+[[nodiscard]] PartVotes votesOfPart(std::span<const Vote> votes, const keys::HashedPart& part);
 
 /// True if nearly every partition is the key's number, plus one constant, modulo the count.
 [[nodiscard]] bool followsKeyNumbers(std::span<const Vote> votes, std::uint32_t partitions);

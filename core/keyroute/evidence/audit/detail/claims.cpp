@@ -7,6 +7,7 @@
 
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/numbers.hpp>
+#include <keyroute/base/pattern.hpp>
 #include <keyroute/base/text.hpp>
 #include <keyroute/evidence/analysis/wording.hpp>
 

@@ -37,6 +37,7 @@ struct Call {
   const Service& service;
   const std::shared_ptr<const Deployment>& deployment;
   Autoscaler& autoscaler;
+  KafkaBoard& kafkaBoard;
   std::int64_t nowMs;
 
   [[nodiscard]] const config::RoutingFile& file() const { return deployment->file(); }

@@ -26,6 +26,7 @@ Handled getEffectivePolicy(const Call& call);
 Handled getStatus(const Call& call);
 Handled getTable(const Call& call);
 Handled reportFilterLoad(const Call& call);
+Handled exchangeKafkaReport(const Call& call);
 Handled reportTopicLoad(const Call& call);
 Handled getTopicLoad(const Call& call);
 

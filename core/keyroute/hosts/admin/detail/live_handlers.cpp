@@ -54,6 +54,7 @@ Handled getStatus(const Call& call) {
                        {"etag", call.deployment->entityTag},
                        {"fileProblem", json::orNull(call.service.fileProblem())},
                        {"filterReporters", call.autoscaler.lastSample().filters},
+                       {"kafka", call.kafkaBoard.status()},
                        {"findings", std::move(findings)},
                        {"events", recentEvents(call.service.journal())}});
 }
@@ -72,6 +73,15 @@ Handled reportFilterLoad(const Call& call) {
     return refuse(Status::BadRequest, report.error().message);
   }
   return acknowledgeReport(call.autoscaler.report(std::move(*report), call.nowMs));
+}
+
+Handled exchangeKafkaReport(const Call& call) {
+  auto report = kafka::readReport(call.request.body);
+  if (!report) {
+    return refuse(Status::BadRequest, report.error().message);
+  }
+  return Response{.status = Status::Ok,
+                  .body = kafka::writeReport(call.kafkaBoard.exchange(std::move(*report), call.nowMs))};
 }
 
 Handled reportTopicLoad(const Call& call) {

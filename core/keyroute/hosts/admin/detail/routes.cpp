@@ -24,6 +24,7 @@ constexpr std::string_view kOwnTopicPath = "/keyroute/v1/scalable/{tenant}/{ns}/
 constexpr auto kEndpoints = std::to_array<Endpoint>({
     {"GET", proxy::kTablePath, "", Permission::Read, getTable},
     {"POST", proxy::kLoadPath, "", Permission::Report, reportFilterLoad},
+    {"POST", kafka::kReportPath, "", Permission::Report, exchangeKafkaReport},
     {"GET", "/", "", Permission::Read, getStatus},
     {"GET", "/keyroute/v1/status", "", Permission::Read, getStatus},
     {"GET", kOwnTopicPath, "/policy", Permission::Read, getEffectivePolicy},

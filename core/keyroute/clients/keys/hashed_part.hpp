@@ -1,12 +1,13 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-namespace keyroute::analysis {
+namespace keyroute::keys {
 
 /// The part of each key that a producer hashes in place of the whole.
 struct HashedPart {
@@ -33,10 +34,14 @@ struct HashedPart {
 /// The parts that most of these keys have. No two cut them alike.
 [[nodiscard]] std::vector<HashedPart> plausibleParts(std::span<const std::string_view> keys);
 
-/// Stable, in kebab case.
+/// By `HashedPart::Rule`. Stable, in kebab case.
+inline constexpr std::array<std::string_view, 6> kHashedPartRules{"streams-window",  "streams-window-changelog",
+                                                                  "streams-session", "before-separator",
+                                                                  "after-separator", "json-field"};
+
 [[nodiscard]] std::string_view ruleName(HashedPart::Rule rule);
 
 /// Such as `the text before the first ":"`.
 [[nodiscard]] std::string describe(const HashedPart& part);
 
-}  // namespace keyroute::analysis
+}  // namespace keyroute::keys

@@ -1,4 +1,4 @@
-#include <keyroute/evidence/analysis/hashed_part.hpp>
+#include <keyroute/clients/keys/hashed_part.hpp>
 
 #include <algorithm>
 #include <array>
@@ -8,7 +8,7 @@
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/json/document.hpp>
 
-namespace keyroute::analysis {
+namespace keyroute::keys {
 namespace {
 
 /// What comes before a suffix of this size, if that starts with a time: milliseconds leave two high bytes zero.
@@ -114,11 +114,7 @@ std::vector<HashedPart> plausibleParts(std::span<const std::string_view> keys) {
   return plausible;
 }
 
-std::string_view ruleName(HashedPart::Rule rule) {
-  constexpr std::array<std::string_view, 6> kNames{"streams-window",   "streams-window-changelog", "streams-session",
-                                                   "before-separator", "after-separator",          "json-field"};
-  return kNames[static_cast<std::size_t>(rule)];
-}
+std::string_view ruleName(HashedPart::Rule rule) { return kHashedPartRules[static_cast<std::size_t>(rule)]; }
 
 std::string describe(const HashedPart& part) {
   using enum HashedPart::Rule;
@@ -138,4 +134,4 @@ std::string describe(const HashedPart& part) {
   }
 }
 
-}  // namespace keyroute::analysis
+}  // namespace keyroute::keys

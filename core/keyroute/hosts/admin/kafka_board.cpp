@@ -1,0 +1,66 @@
+#include <keyroute/hosts/admin/kafka_board.hpp>
+
+#include <algorithm>
+#include <functional>
+#include <vector>
+
+#include <keyroute/base/json/write.hpp>
+#include <keyroute/hosts/limits.hpp>
+#include <keyroute/hosts/proxy/protocol.hpp>
+
+namespace keyroute::admin {
+
+kafka::Report KafkaBoard::exchange(kafka::Report report, std::int64_t nowMs) {
+  bool changed = false;
+  for (const kafka::Sighting& topic : report.topics) {
+    changed = catalog_.learn(topic, static_cast<std::uint64_t>(nowMs)) || changed;
+  }
+  if (changed) {
+    tag_ = proxy::entityTag(catalog_.pack());
+  }
+  for (kafka::StrayReport& stray : report.strays) {
+    add(std::move(stray), nowMs);
+  }
+  kafka::Report answer{tag_};
+  if (report.tag != tag_) {
+    for (const auto& [name, topic] : catalog_.topics()) {
+      answer.topics.push_back({kafka::Sighting::Kind::Hearsay, name, topic.id, topic.partitions});
+    }
+  }
+  return answer;
+}
+
+void KafkaBoard::add(kafka::StrayReport report, std::int64_t nowMs) {
+  Stray& stray = strays_[{report.topic, report.client}];
+  report.misplaced += stray.total.misplaced;
+  report.refused += stray.total.refused;
+  if (!report.diagnosis) {
+    report.diagnosis = std::move(stray.total.diagnosis);
+  }
+  stray = {std::move(report), nowMs};
+  if (strays_.size() > limits::kKafkaStrays) {
+    strays_.erase(std::ranges::min_element(strays_, {}, [](const auto& entry) { return entry.second.lastSeenMs; }));
+  }
+}
+
+Json KafkaBoard::status() const {
+  std::vector<const Stray*> latest;
+  for (const auto& [key, stray] : strays_) {
+    latest.push_back(&stray);
+  }
+  std::ranges::stable_sort(latest, std::greater(), &Stray::lastSeenMs);
+  Json strays = Json::array();
+  for (const Stray* stray : latest) {
+    const kafka::StrayReport& total = stray->total;
+    strays.push_back({{"topic", total.topic},
+                      {"client", total.client},
+                      {"misplaced", total.misplaced},
+                      {"refused", total.refused},
+                      {"partitioners", total.diagnosis.value_or(kafka::Diagnosis()).partitioners},
+                      {"lastSeenMs", stray->lastSeenMs},
+                      {"message", kafka::describe(total)}});
+  }
+  return {{"topics", catalog_.topics().size()}, {"strays", std::move(strays)}};
+}
+
+}  // namespace keyroute::admin

@@ -1,0 +1,97 @@
+#include <keyroute/hosts/kafka/report.hpp>
+
+#include <fmt/format.h>
+
+#include <keyroute/base/encoding.hpp>
+#include <keyroute/base/json/reader.hpp>
+#include <keyroute/base/limits.hpp>
+#include <keyroute/hosts/proxy/protocol.hpp>
+#include <keyroute/routing/kafka/settings.hpp>
+
+namespace keyroute::kafka {
+namespace {
+
+/// More than any sentence of ours takes.
+constexpr std::size_t kLongestCause = 2000;
+constexpr std::size_t kMostPartitioners = 32;
+constexpr std::int64_t kMostReportedRecords = std::int64_t{1} << 53U;
+
+template <typename Items, typename Write>
+std::string jsonList(const Items& items, const Write& write) {
+  std::string text = "[";
+  for (const auto& item : items) {
+    text.append(text.size() > 1 ? "," : "").append(write(item));
+  }
+  return text + "]";
+}
+
+std::string topicJson(const Sighting& topic) {
+  return fmt::format(R"({{"name":{},"id":{},"partitions":{}}})", json::quote(topic.name),
+                     topic.id.empty() ? "null" : json::quote(toBase64(topic.id, Base64Style::UrlSafe)),
+                     topic.partitions);
+}
+
+std::string strayJson(const StrayReport& stray) {
+  const Diagnosis diagnosis = stray.diagnosis.value_or(Diagnosis());
+  return fmt::format(R"({{"topic":{},"client":{},"misplaced":{},"refused":{},"partitioners":{},"cause":{}}})",
+                     json::quote(stray.topic), json::quote(stray.client), stray.misplaced, stray.refused,
+                     jsonList(diagnosis.partitioners, json::quote),
+                     stray.diagnosis ? json::quote(diagnosis.cause) : "null");
+}
+
+std::string readShortText(json::Reader& reader, json::Node node, std::size_t most = limits::kNameBytes) {
+  const std::string_view text = reader.string(node).value_or("");
+  if (text.size() > most) {
+    reader.error(node, "limit-exceeded", fmt::format("this text is longer than {} bytes", most));
+  }
+  return std::string(text);
+}
+
+StrayReport readStray(json::Reader& reader, json::Node node) {
+  const auto records = [&](std::string_view field) {
+    return static_cast<std::uint64_t>(reader.integer(node[field], 0, kMostReportedRecords).value_or(0));
+  };
+  StrayReport stray{readShortText(reader, reader.required(node, "topic")),
+                    readShortText(reader, reader.required(node, "client")), records("misplaced"), records("refused")};
+  if (node["cause"].isSet()) {
+    stray.diagnosis = Diagnosis{.cause = readShortText(reader, node["cause"], kLongestCause)};
+    for (const json::Node name : reader.array(node["partitioners"]) ? node["partitioners"] : json::Node()) {
+      if (stray.diagnosis->partitioners.size() < kMostPartitioners) {
+        stray.diagnosis->partitioners.push_back(readShortText(reader, name));
+      }
+    }
+  }
+  return stray;
+}
+
+}  // namespace
+
+std::string writeReport(const Report& report) {
+  return fmt::format(R"({{"version":{},"tag":{},"topics":{},"strays":{}}})", proxy::kProtocolVersion,
+                     json::quote(report.tag), jsonList(report.topics, topicJson), jsonList(report.strays, strayJson));
+}
+
+Result<Report> readReport(std::string bytes) {
+  const auto document = json::Document::parse(std::move(bytes));
+  if (!document) {
+    return fail(describe(document.error(), "report"));
+  }
+  const json::Node root = document->root();
+  json::Reader reader;
+  reader.integer(reader.required(root, "version"), proxy::kProtocolVersion, proxy::kProtocolVersion);
+  Report report{readShortText(reader, root["tag"])};
+  for (const json::Node topic : reader.array(root["topics"]) ? root["topics"] : json::Node()) {
+    report.topics.push_back({Sighting::Kind::Hearsay, readShortText(reader, reader.required(topic, "name")),
+                             readTopicId(reader, topic["id"]).value_or(""),
+                             reader.count(reader.required(topic, "partitions"), 1, limits::kPartitions).value_or(1)});
+  }
+  for (const json::Node stray : reader.array(root["strays"]) ? root["strays"] : json::Node()) {
+    report.strays.push_back(readStray(reader, stray));
+  }
+  if (reader.failed()) {
+    return fail(describeFirst(reader.takeProblems(), "report"));
+  }
+  return report;
+}
+
+}  // namespace keyroute::kafka
