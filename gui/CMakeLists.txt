@@ -52,8 +52,8 @@ target_compile_options(keyroute-imgui PRIVATE -Oz)
 
 set(site "${PROJECT_BINARY_DIR}/web")
 set_target_properties(${app} PROPERTIES OUTPUT_NAME keyroute RUNTIME_OUTPUT_DIRECTORY "${site}")
-target_link_options(${app} PRIVATE -Oz -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0
-                    -sALLOW_MEMORY_GROWTH -sSTACK_SIZE=1MB -sEXPORTED_RUNTIME_METHODS=HEAPU8 --no-entry)
+target_link_options(${app} PRIVATE $<$<CONFIG:Release>:-Oz> -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web -sFILESYSTEM=0
+                    -sDYNAMIC_EXECUTION=0 -sALLOW_MEMORY_GROWTH -sSTACK_SIZE=1MB -sEXPORTED_RUNTIME_METHODS=HEAPU8 --no-entry)
 
 file(GLOB page_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/web/*")
 list(FILTER page_sources EXCLUDE REGEX "\\.d\\.ts$")
