@@ -12,6 +12,7 @@
 #include "gui/app/document.hpp"
 #include "gui/app/dump_source.hpp"
 #include "gui/app/notices.hpp"
+#include "gui/app/shown_audit.hpp"
 
 namespace keyroute::gui {
 
@@ -47,6 +48,7 @@ struct Workspace {
   DumpSource dumpSource;
   /// Its analysis, or null while that is not there.
   std::shared_ptr<Dataset> dump;
+  ShownAudit audit;
   /// Keys that a view is having made up.
   std::shared_ptr<Dataset> generated;
   /// Like `dumpSource`, the name outlasts the data.
