@@ -18,8 +18,8 @@ endif()
 # size, and with only those on a request's path built for speed too. The linker keeps what each of them calls.
 set(request_path clients/hash clients/partition hosts/proxy routing/groupid routing/proxy routing/explain.cpp
                  routing/segment_range.cpp routing/table.cpp routing/tally.cpp)
-set(loading base clients/keyless clients/keys routing/config routing/consumers routing/kafka routing/mapping
-            routing/policy routing/producer)
+set(loading base clients/assignors/assignor.cpp clients/keyless clients/keys routing/config routing/consumers
+            routing/kafka routing/mapping routing/policy routing/producer)
 set(record_path clients/wire hosts/kafka)
 foreach(list request_path loading record_path)
   list(TRANSFORM ${list} PREPEND "${PROJECT_SOURCE_DIR}/core/keyroute/")
