@@ -309,6 +309,13 @@ bool Search::isShadowOfLargerCount(const Candidate& candidate) const {
   return true;
 }
 
+/// Veto: there is no need to suppose a partial dump with strays if the same hash fits every vote on the count seen.
+bool Search::supposesUnseenPartitions(const Candidate& candidate) const {
+  const std::uint32_t seen = scope_.highestPartition + 1;
+  return candidate.partitions > seen && candidate.hits < votes_.size() && seen > 1 &&
+         tryCount(candidate.table, seen, votes_.size()).hits == votes_.size();
+}
+
 std::optional<Fit> Search::best() const {
   std::vector<Candidate> candidates;
   for (const Candidate& listed : shortlist_) {
@@ -321,13 +328,8 @@ std::optional<Fit> Search::best() const {
     const auto isMultiple = [&](const Candidate& other) {
       return hashOf(other) == hashOf(it) && other.partitions > it.partitions && other.partitions % it.partitions == 0;
     };
-    if (it.score < kRequiredEvidence || missesByOneDistance(it) || fitsOneTopBitOnly(it) || followsNumbering(it)) {
-      continue;
-    }
-    // No need to suppose a partial dump with strays if the same hash fits every vote on the count that it shows.
-    const std::uint32_t seen = scope_.highestPartition + 1;
-    if (it.partitions > seen && it.hits < votes_.size() && seen > 1 &&
-        tryCount(it.table, seen, votes_.size()).hits == votes_.size()) {
+    if (it.score < kRequiredEvidence || missesByOneDistance(it) || fitsOneTopBitOnly(it) || followsNumbering(it) ||
+        supposesUnseenPartitions(it)) {
       continue;
     }
     if (couldBeLuck(it) || restsOnFewFamilies(it)) {

@@ -112,6 +112,7 @@ class Search {
   [[nodiscard]] bool couldBeLuck(const Candidate& candidate) const;
   [[nodiscard]] bool restsOnFewFamilies(const Candidate& candidate) const;
   [[nodiscard]] bool isShadowOfLargerCount(const Candidate& candidate) const;
+  [[nodiscard]] bool supposesUnseenPartitions(const Candidate& candidate) const;
   [[nodiscard]] Fit describe(const Candidate& candidate) const;
 
   std::vector<Vote> votes_;
