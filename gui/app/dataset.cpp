@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include <keyroute/evidence/audit/audit.hpp>
+
 #include "gui/widgets/pace.hpp"
 
 namespace keyroute::gui {
@@ -18,7 +20,7 @@ Dataset::Dataset(std::string name, dump::ReadOptions options, std::string topic)
     : name_(std::move(name)),
       topic_(std::move(topic)),
       serial_(++datasetsMade),
-      reader_(std::move(options), [this](std::span<const dump::Record> records) { take(records); }),
+      reader_(std::move(options), [this](std::span<const dump::Record> records) { add(records); }),
       census_(analysis::CensusOptions{topic_}) {
   options_.listedKeys = kListedHotKeys;
   options_.listedSplitKeys = limits::kListedKeys;
@@ -32,8 +34,30 @@ Dataset::Dataset(generate::KeyGenerator generator, std::uint64_t records, std::u
   recording_.reset();
 }
 
+Dataset::Dataset(audit::Topic topic) : Dataset(topic.name()) {
+  judged_ = std::move(topic);
+  recording_.reset();
+  ready_ = true;
+}
+
 Result<void> Dataset::finish() {
-  return reader_.finish().map([&] { analysis_.emplace(std::move(census_), reader_.summary(), options_); });
+  return reader_.finish().map([&] {
+    const dump::Summary& summary = reader_.summary();
+    finish({.topic = topic_.empty() ? summary.topic : topic_, .summary = summary, .fromDumpsOnly = true});
+  });
+}
+
+void Dataset::finish(sources::Coverage coverage) {
+  judged_.coverage = std::move(coverage);
+  options_.learn(judged_.coverage);
+  analysis_.emplace(std::move(census_), judged_.coverage.summary, options_);
+}
+
+Result<analysis::Projection> Dataset::project(analysis::Scheme to, std::optional<analysis::Scheme> from) {
+  if (!analysis_) {
+    return fail("a what-if places every key anew, and only the topic's figures are here: open its records");
+  }
+  return analysis_->project(to, from);
 }
 
 bool Dataset::work() {
@@ -44,13 +68,14 @@ bool Dataset::work() {
   } else if (ready_) {
     warm_ = !analysis_->warm();
   } else if (!analysis_->step()) {
+    judged_ = audit::judgeTopic(*analysis_, std::move(judged_.coverage));
     ready_ = true;
     requestFrames();
   }
   return true;
 }
 
-void Dataset::take(std::span<const dump::Record> records) {
+void Dataset::add(std::span<const dump::Record> records) {
   census_.add(records);
   records_ += records.size();
   if (records_ > kMostRecorded) {
@@ -75,7 +100,7 @@ void Dataset::generate() {
     key = generator_->next();
     records.push_back({key});
   }
-  take(records);
+  add(records);
   if (records_ == recordsToGenerate_) {
     generator_.reset();
     analysis_.emplace(std::move(census_), dump::Summary(), options_);

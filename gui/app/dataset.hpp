@@ -9,6 +9,7 @@
 #include <keyroute/autoscale/simulate/recording.hpp>
 #include <keyroute/clients/generate/key_generator.hpp>
 #include <keyroute/evidence/analysis/analysis.hpp>
+#include <keyroute/evidence/audit/report.hpp>
 #include <keyroute/evidence/dump/reader.hpp>
 
 namespace keyroute::gui {
@@ -16,10 +17,12 @@ namespace keyroute::gui {
 /// The keys of a dump or a generator, counted and analysed in slices so that no frame has to wait.
 class Dataset {
  public:
-  /// For a dump, which arrives through `feed` and `finish`.
+  /// For a dump, which arrives through `feed`, or for a topic's records, which arrive through `add`.
   explicit Dataset(std::string name, dump::ReadOptions options = {}, std::string topic = {});
   /// Made-up records, which `work` produces.
   Dataset(generate::KeyGenerator generator, std::uint64_t records, std::uint32_t partitions);
+  /// A topic's figures without its records. It is ready at once.
+  explicit Dataset(audit::Topic topic);
   Dataset(const Dataset&) = delete;
   Dataset(Dataset&&) = delete;
   Dataset& operator=(const Dataset&) = delete;
@@ -28,12 +31,19 @@ class Dataset {
 
   [[nodiscard]] Result<void> feed(std::string_view chunk) { return reader_.feed(chunk); }
   [[nodiscard]] Result<void> finish();
+  void add(std::span<const dump::Record> records);
+  void finish(sources::Coverage coverage);
   /// Does a few milliseconds of whatever can be done without more input. False when there is nothing.
   bool work();
 
   [[nodiscard]] bool ready() const { return ready_; }
-  /// Once it is ready.
-  [[nodiscard]] analysis::Analysis& analysis() { return *analysis_; }
+  // These four need it to be ready.
+  [[nodiscard]] const analysis::Report& report() const { return analysis_ ? analysis_->report() : judged_.analysis; }
+  /// As an audit judges it. It lists only a few keys.
+  [[nodiscard]] const audit::Topic& judged() const { return judged_; }
+  [[nodiscard]] bool hasRecords() const { return analysis_.has_value(); }
+  [[nodiscard]] Result<analysis::Projection> project(analysis::Scheme to, std::optional<analysis::Scheme> from);
+
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::uint64_t records() const { return records_; }
   /// Differs between any two datasets.
@@ -51,7 +61,6 @@ class Dataset {
   static constexpr std::uint64_t kMostRecorded = 200'000;
 
  private:
-  void take(std::span<const dump::Record> records);
   void generate();
 
   std::string name_;
@@ -65,6 +74,7 @@ class Dataset {
   analysis::Census census_;
   std::optional<simulate::Recording> recording_{std::in_place};
   std::optional<analysis::Analysis> analysis_;
+  audit::Topic judged_;
   bool awaited_ = false;
   bool ready_ = false;
   bool warm_ = false;

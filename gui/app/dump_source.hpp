@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,7 @@
 #include <keyroute/evidence/dump/reader.hpp>
 
 #include "gui/app/settings.hpp"
+#include "gui/app/shown_audit.hpp"
 
 namespace keyroute::gui {
 
@@ -37,6 +39,8 @@ struct DumpSource {
   std::function<void()> reopen;
   bool wantsReopening = false;
   bool isExample = false;
+  /// Set when the figures are of one of its topics, which `reading` names.
+  std::optional<ShownAudit> audit;
 };
 
 }  // namespace keyroute::gui

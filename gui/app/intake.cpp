@@ -128,7 +128,7 @@ void Intake::showDump() {
     reset();
     return;
   }
-  const analysis::Report& report = dump_->analysis().report();
+  const analysis::Report& report = dump_->report();
   std::vector<std::string> topics(report.topic.empty() || report.total.records == 0 ? 0 : 1, report.topic);
   for (const analysis::TopicCount& topic : report.otherTopics) {
     topics.push_back(topic.name);

@@ -2,6 +2,7 @@
 
 #include <keyroute/base/escape.hpp>
 
+#include "gui/app/dataset.hpp"
 #include "gui/widgets/pace.hpp"
 
 namespace keyroute::gui {
@@ -10,6 +11,17 @@ void Workspace::readDumpAs(DumpReading reading) {
   dumpSource.reading = std::move(reading);
   dumpSource.wantsReopening = static_cast<bool>(dumpSource.reopen);
   dump.reset();
+  requestFrames();
+}
+
+void Workspace::showTopic(const audit::Topic& shown) {
+  dump = std::make_shared<Dataset>(shown);
+  const bool isExample = audit.origin == ShownAudit::Origin::Example;
+  dumpSource = {.name = isExample ? "the example cluster" : audit.name,
+                .reading = {.topic = shown.name()},
+                .isExample = isExample,
+                .audit = audit};
+  view = "distribution";
   requestFrames();
 }
 

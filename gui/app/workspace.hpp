@@ -68,6 +68,8 @@ struct Workspace {
   void notify(Notice next) { notices.add(std::move(next)); }
   /// Drops the dump's analysis, and has its file read again in this way.
   void readDumpAs(DumpReading reading);
+  /// Opens a topic of `audit` in Distribution, with its figures alone. Its records may follow, as a new `dump`.
+  void showTopic(const audit::Topic& shown);
   void showInFile(Place place);
   /// The document as a word of a command line.
   [[nodiscard]] std::string fileArgument() const;

@@ -87,7 +87,7 @@ class DistributionView final : public View {
         if (source_ == kKeyless) {
           race_.drawControls(form);
         } else {
-          drawWhatIfControls(form, ready ? &dataset->analysis().report() : nullptr);
+          drawWhatIfControls(form, ready ? &dataset->report() : nullptr);
         }
       }
       drawSourceLine(workspace, dataset.get());
@@ -220,7 +220,7 @@ class DistributionView final : public View {
         form.range("Zipf exponent, in hundredths", generator_.exponentPercent, 0U, 200U, 300U, 260);
       }
     } else if (source_ == kFromDump && (dataset == nullptr || dataset->ready())) {
-      drawDumpLine(workspace, dataset != nullptr ? &dataset->analysis().report() : nullptr);
+      drawDumpLine(workspace, dataset != nullptr ? &dataset->report() : nullptr);
     }
   }
 
@@ -253,14 +253,13 @@ class DistributionView final : public View {
   }
 
   Summary drawAnalysis(Workspace& workspace, Dataset& dataset) {
-    const analysis::Report& report = dataset.analysis().report();
+    const analysis::Report& report = dataset.report();
     const analysis::Scheme to = scheme(&report);
     const bool unplaced = isUnplaced(report);
     const Result<WhatIf>* projected = nullptr;
     if (unplaced || asksWhatIf()) {
       projected = &whatIf_.get({dataset.serial(), to}, [&] {
-        return dataset.analysis()
-            .project(to, unplaced ? std::optional(to) : std::nullopt)
+        return dataset.project(to, unplaced ? std::optional(to) : std::nullopt)
             .map([&](analysis::Projection projection) { return chartProjection(std::move(projection), report); });
       });
     }
@@ -284,7 +283,7 @@ class DistributionView final : public View {
 
   /// What the input holds comes first, and a what-if stands beside it.
   void drawCharts(Dataset& dataset, const WhatIf* whatIf) {
-    const analysis::Report& report = dataset.analysis().report();
+    const analysis::Report& report = dataset.report();
     const AsFound& found = found_.get(dataset.serial(), [&] { return chartReport(report); });
     if (whatIf == nullptr || isUnplaced(report)) {
       Columns columns("bars", {4, 3}, 760);
@@ -340,7 +339,7 @@ class DistributionView final : public View {
             ? "keyroute analyze " + shellWord(dataset.name()) + readingOptions(workspace.dumpSource.reading)
             : fmt::format("keyroute analyze --generate {} --records {} -n {}", generator_.spec(), generator_.records,
                           kGeneratedPartitions);
-    const analysis::Report& report = dataset.analysis().report();
+    const analysis::Report& report = dataset.report();
     if (isUnplaced(report)) {
       return fmt::format("{} -n {} -p {}", line, to.partitions, to.partitioner->name);
     }

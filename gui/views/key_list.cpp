@@ -80,7 +80,7 @@ const KeyList::Matches& KeyList::drawSearch(Workspace& workspace, const Dataset&
 }
 
 void KeyList::draw(Workspace& workspace, Dataset& dataset, const analysis::Projection* projection) {
-  const analysis::Report& report = dataset.analysis().report();
+  const analysis::Report& report = dataset.report();
   const bool hot = kind_ == Kind::Hot;
   const std::vector<analysis::KeyCount>& keys = hot ? report.hotKeys : report.splitKeys;
   const Card card(hot ? "Hottest keys" : "Split keys",

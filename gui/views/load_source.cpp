@@ -61,7 +61,7 @@ Result<simulate::Workload> LoadSource::workload(const Workspace& workspace, cons
         simulate::shapeFor(shapeKind, scenario.policy.policy(), scenario.graph.active().size()), traffic);
   }
   if (kind == "dump") {
-    if (!workspace.dump) {
+    if (!workspace.dump || (workspace.dump->ready() && !workspace.dump->hasRecords())) {
       return fail("open a dump with timestamps to replay it");
     }
     if (!workspace.dump->recording()) {

@@ -182,7 +182,7 @@ def test_analyze_names_the_writer_too(keyroute, topics):
     assert '"billing" (producer id 1) hashes by CRC-32' in keyroute(*arguments).stdout.splitlines()[0]
     by_id = json.loads(keyroute(*arguments, "--by", "producer-id", "--json").stdout)
     assert {w["name"]: w["stray"] for w in by_id["writers"]} == {"1": True, "2": False, "3": False, None: False}
-    assert topics["payments"].keys() - by_id.keys() == {"severity", "summary"}
+    assert topics["payments"].keys() - by_id.keys() == {"severity", "summary", "drawing"}
 
 
 def test_the_schema_describes_every_field_of_a_topic(topics, validator):

@@ -4,6 +4,7 @@
 #include <keyroute/base/json/document.hpp>
 #include <keyroute/base/text.hpp>
 #include <keyroute/changes/importer/importer.hpp>
+#include <keyroute/evidence/audit/saved.hpp>
 #include <keyroute/evidence/dump/format.hpp>
 
 namespace keyroute::intake {
@@ -28,6 +29,9 @@ Result<Kind> kindOf(std::string_view name, std::string_view firstBytes) {
   }
   if (name.ends_with(".state.json")) {
     return Kind::State;
+  }
+  if (audit::looksSaved(text)) {
+    return Kind::Audit;
   }
   if (isSnapshot(text)) {
     return Kind::Snapshot;

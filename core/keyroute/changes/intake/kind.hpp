@@ -17,6 +17,7 @@ enum class Kind : std::uint8_t {
   Import,
   Dump,
   Variables,  ///< A Java properties file, for importing a Logback file.
+  Audit,      ///< What `keyroute audit --json` printed.
 };
 
 /// How many of a file's first bytes `kindOf` can use.

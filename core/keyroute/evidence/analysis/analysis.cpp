@@ -1,6 +1,7 @@
 #include <keyroute/evidence/analysis/analysis.hpp>
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include <keyroute/base/text.hpp>
@@ -76,6 +77,16 @@ class Analysis::Work {
   bool step() { return agenda_.step(); }
   bool warm() { return step() || hashes_.warm(); }
   [[nodiscard]] const Report& report() const { return report_; }
+  Report reportListing(std::size_t keys) {
+    std::vector<KeyCount> hot = std::exchange(report_.hotKeys, {});
+    std::vector<KeyCount> split = std::exchange(report_.splitKeys, {});
+    Report copy = report_;
+    std::copy_n(hot.begin(), std::min(keys, hot.size()), std::back_inserter(copy.hotKeys));
+    std::copy_n(split.begin(), std::min(keys, split.size()), std::back_inserter(copy.splitKeys));
+    report_.hotKeys = std::move(hot);
+    report_.splitKeys = std::move(split);
+    return copy;
+  }
   KeySketch sketchKeys(std::size_t most) { return detail::sketchKeys(*tally_, report_, most); }
 
   Result<Projection> project(Scheme to, std::optional<Scheme> from) {
@@ -114,6 +125,10 @@ class Analysis::Work {
     report_.total = all.load;
     report_.hasValueSizes = tally_->hasValueSizes;
     report_.time = all.period.range();
+    if (const detail::TimeCounts& times = tally_->labels.everyone().times; !times.empty()) {
+      report_.perSlice = times.inSlicesOf(times);
+      report_.sliceMs = times.sliceMs();
+    }
     report_.nullKeys = all.nullKeys.records;
     report_.emptyKeys = all.emptyKeys.records;
     report_.lostKeys = tally_->lostKeys.records;
@@ -228,6 +243,8 @@ Analysis& Analysis::operator=(Analysis&&) noexcept = default;
 bool Analysis::step() { return work_->step(); }
 bool Analysis::warm() { return work_->warm(); }
 const Report& Analysis::report() const { return work_->report(); }
+
+Report Analysis::reportListing(std::size_t keys) { return work_->reportListing(keys); }
 
 const Report& Analysis::finish() {
   while (step()) {

@@ -60,6 +60,9 @@ class Analysis {
   /// Complete once `step` has returned false. What follows needs that too.
   [[nodiscard]] const Report& report() const;
 
+  /// A copy of it that lists no more keys than this, of which there may be a million.
+  [[nodiscard]] Report reportListing(std::size_t keys);
+
   /// One pass over the keys, which are hashed on the first use of each hash. Without `from`, records start where
   /// the dump found them, or where `Report::current` puts them if it does not say.
   /// Fails as `checkScheme` does, for keys that the dump is known to show decoded, and with nowhere to start from.

@@ -251,6 +251,9 @@ struct Report {
   bool coverageIsKnown = false;    ///< The source said which partitions it read.
   LabelledWriters attribution;
   std::optional<Compaction> compaction;  ///< For a topic that is compacted, or has tombstones and may be.
+  /// Records by time, in slices that start at multiples of `sliceMs`. The first holds `time->firstMs`.
+  std::vector<std::uint64_t> perSlice;
+  std::int64_t sliceMs = 0;
 
   /// The bytes of a key that the producers hash.
   [[nodiscard]] std::string_view hashedBytes(std::string_view key) const {

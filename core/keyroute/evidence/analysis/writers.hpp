@@ -42,7 +42,13 @@ struct Writer {
   std::vector<std::int64_t> producerIds;
   bool hasMoreProducerIds = false;
   std::optional<std::int64_t> lastMs;
+  // Only the first `kChartedWriters` of `writersToShow` have these two.
+  std::vector<std::uint64_t> perPartition;  ///< Records. Empty on very many partitions, and if a record names none.
+  std::vector<std::uint64_t> perSlice;      ///< Records, like `Report::perSlice`.
 };
+
+/// More colours than this cannot be told apart.
+inline constexpr std::size_t kChartedWriters = 6;
 
 struct LabelledWriters {
   Label by;

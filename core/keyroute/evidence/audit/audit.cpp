@@ -135,6 +135,14 @@ class Audit::Work {
   std::size_t sketchedKeys_ = 0;
 };
 
+Topic judgeTopic(analysis::Analysis& analysis, sources::Coverage coverage) {
+  const Options options;
+  Topic topic{.analysis = analysis.reportListing(options.listedKeys), .coverage = std::move(coverage)};
+  topic.analysis.topic = topic.name();
+  detail::gradeTopic(options, topic);
+  return topic;
+}
+
 Audit::Audit(Options options) : work_(std::make_unique<Work>(std::move(options))) {}
 Audit::~Audit() = default;
 Audit::Audit(Audit&&) noexcept = default;

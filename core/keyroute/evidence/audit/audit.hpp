@@ -3,6 +3,7 @@
 #include <memory>
 #include <span>
 
+#include <keyroute/evidence/analysis/analysis.hpp>
 #include <keyroute/evidence/audit/options.hpp>
 #include <keyroute/evidence/audit/report.hpp>
 #include <keyroute/evidence/dump/record.hpp>
@@ -36,5 +37,8 @@ class Audit {
   class Work;
   std::unique_ptr<Work> work_;
 };
+
+/// What an audit of this one topic would say, for a finished analysis.
+[[nodiscard]] Topic judgeTopic(analysis::Analysis& analysis, sources::Coverage coverage);
 
 }  // namespace keyroute::audit

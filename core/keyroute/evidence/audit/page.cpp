@@ -6,6 +6,7 @@
 
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/numbers.hpp>
+#include <keyroute/base/text.hpp>
 #include <keyroute/clients/keys/key_format.hpp>
 #include <keyroute/evidence/analysis/wording.hpp>
 #include <keyroute/evidence/audit/detail/page_style.hpp>
@@ -206,9 +207,10 @@ std::string acrossTopicsHtml(const Report& report) {
 
 std::string toHtml(const Report& report) {
   std::string html(detail::kPageHead);
-  html += fmt::format(R"(<h1>keyroute audit</h1><p>{}</p><div class="grades">)", asHtml(headline(report)));
+  html += fmt::format(R"(<h1>keyroute audit</h1><p>{}</p><div class="grades">)",
+                      asHtml(trim(headline(report) + " " + describeUnlisted(report))));
   for (const Grade grade : {Grade::Error, Grade::Warning, Grade::Note, Grade::Ok}) {
-    if (const auto topics = std::ranges::count(report.topics, grade, &Topic::grade); topics > 0) {
+    if (const std::uint64_t topics = report.topicsWith(grade)) {
       html += fmt::format(R"(<i class="{}" style="flex:{}"></i>)", gradeName(grade), topics);
     }
   }

@@ -14,6 +14,11 @@
 namespace keyroute::audit {
 namespace {
 
+bool lacksRepairs(const Topic& topic) {
+  const auto& compaction = topic.analysis.compaction;
+  return compaction && !compaction->estimated && compaction->repairableKeys() > 0 && compaction->repairs.empty();
+}
+
 /// Why some record of the topic may have gone unseen. Empty if none did.
 std::string whyNotWhole(const Topic& topic, const Options& options) {
   const sources::Coverage& coverage = topic.coverage;
@@ -57,6 +62,12 @@ Result<RepairList> repairList(const Report& report, const Options& options) {
   for (const Topic& topic : report.topics) {
     if (topic.coverage.cleanupPolicy && !topic.coverage.isCompacted()) {
       continue;
+    }
+    if (lacksRepairs(topic)) {
+      return fail(
+          fmt::format("no repair list is written, because a saved or shared audit does not hold the keys. Audit "
+                      "the records of {} again",
+                      inQuotes(topic.name())));
     }
     if (const std::string why = whyNotWhole(topic, options); !why.empty()) {
       return fail(fmt::format("no repair list is written, because it could hold a live key. The topic {} {}{}",

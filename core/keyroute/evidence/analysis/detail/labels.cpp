@@ -21,14 +21,6 @@ constexpr std::size_t kMostUnaskedValues = 256;
 /// Past this many, header names are data themselves.
 constexpr std::size_t kMostHeaderNames = 1024;
 
-void countUnder(LabelValue& value, const dump::Record& record, const Sighting* sighting) {
-  ++value.records;
-  value.lastMs = std::max(value.lastMs, record.timeMs);
-  if (sighting != nullptr) {
-    value.sample.offer(*sighting);
-  }
-}
-
 void noteProducerId(LabelValue& value, std::int64_t id) {
   if (value.hasMoreProducerIds || std::ranges::find(value.producerIds, id) != value.producerIds.end()) {
     return;
@@ -135,7 +127,7 @@ void Labels::addToTallies(const dump::Record& record, const Sighting* sighting) 
     latestIdValue_ = valueOf(ids, std::to_string(*latestId_));
   }
   if (LabelValue* const value = record.producerId ? latestIdValue_ : &ids.unlabelled) {
-    countUnder(*value, record, sighting);
+    value->count(record, sighting);
   } else {
     ++ids.unlistedRecords;
   }
@@ -148,7 +140,7 @@ void Labels::addToTallies(const dump::Record& record, const Sighting* sighting) 
                                      [&](const dump::Header& each) { return each.name == *tally.label.header; });
     const bool labelled = header != record.headers.rend() && !header->value.empty();
     if (LabelValue* const value = labelled ? valueOf(tally, header->value) : &tally.unlabelled) {
-      countUnder(*value, record, sighting);
+      value->count(record, sighting);
       if (record.producerId) {
         noteProducerId(*value, *record.producerId);
       }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include <keyroute/base/name_index.hpp>
+#include <keyroute/evidence/analysis/detail/time_counts.hpp>
 #include <keyroute/evidence/analysis/writers.hpp>
 #include <keyroute/evidence/dump/record.hpp>
 
@@ -49,12 +51,34 @@ class SightingSample {
 
 /// The records with one value of a label.
 struct LabelValue {
+  /// Each value of each label keeps a count for so many partitions at most.
+  static constexpr std::uint32_t kChartedPartitions = 512;
+
+  void count(const dump::Record& record, const Sighting* sighting) {
+    ++records;
+    if (record.timeMs) {
+      lastMs = std::max(lastMs, record.timeMs);
+      times.add(*record.timeMs);
+    }
+    if (const std::uint32_t partition = record.partition.value_or(kChartedPartitions); partition < kChartedPartitions) {
+      if (partition >= perPartition.size()) {
+        perPartition.resize(partition + 1);
+      }
+      ++perPartition[partition];
+    }
+    if (sighting != nullptr) {
+      sample.offer(*sighting);
+    }
+  }
+
   std::string name;
   std::uint64_t records = 0;
   std::optional<std::int64_t> lastMs;
   SightingSample sample;
   std::vector<std::int64_t> producerIds;
   bool hasMoreProducerIds = false;
+  std::vector<std::uint64_t> perPartition;
+  TimeCounts times;
 };
 
 /// One label that might tell the writers apart.
@@ -82,13 +106,11 @@ class Labels {
     if (!tallies_.empty() || record.producerId || !record.headers.empty()) {
       addToTallies(record, sighting);
     }
-    ++everyone_.records;
-    if (sighting != nullptr) {
-      everyone_.sample.offer(*sighting);
-    }
+    everyone_.count(record, sighting);
   }
 
   [[nodiscard]] const std::optional<Label>& chosen() const { return chosen_; }
+  [[nodiscard]] const LabelValue& everyone() const { return everyone_; }
   /// The producer id's comes first. Empty if no record had a label.
   [[nodiscard]] const std::vector<LabelTally>& tallies() const { return tallies_; }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numbers>
+#include <numeric>
 #include <tuple>
 #include <utility>
 
@@ -179,6 +180,21 @@ void keepStrayIds(LabelledWriters& attribution, const LabelledWriters& byId) {
   }
 }
 
+void chartWriters(LabelledWriters& attribution, const LabelTally& tally, const LabelValue& everyone,
+                  std::size_t partitions) {
+  const bool allArePlaced = partitions <= LabelValue::kChartedPartitions &&
+                            std::reduce(everyone.perPartition.begin(), everyone.perPartition.end()) == everyone.records;
+  for (const Writer* shown : writersToShow(attribution, kChartedWriters)) {
+    Writer& writer = attribution.writers[static_cast<std::size_t>(shown - attribution.writers.data())];
+    const LabelValue& value = writer.name ? tally.values[*tally.index.find(*writer.name)] : tally.unlabelled;
+    writer.perSlice = value.times.inSlicesOf(everyone.times);
+    if (allArePlaced) {
+      writer.perPartition = value.perPartition;
+      writer.perPartition.resize(partitions);
+    }
+  }
+}
+
 }  // namespace
 
 bool isOutgrown(const Report& report, const Producer& producer) {
@@ -205,6 +221,8 @@ LabelledWriters attributeToWriters(const Labels& labels, const Report& report) {
   LabelledWriters attribution = best != nullptr ? *best : LabelledWriters{};
   if (best != nullptr) {
     keepStrayIds(attribution, candidates.front());
+    chartWriters(attribution, labels.tallies()[static_cast<std::size_t>(best - candidates.data())], labels.everyone(),
+                 report.perPartition.size());
   }
   if (chosen && !isUsable && report.total.records > 0) {
     attribution.unusableLabel = chosen;
