@@ -148,6 +148,14 @@ std::string_view Input::read() {
   }
 }
 
+Result<std::string_view> Input::tryRead() {
+  try {
+    return read();
+  } catch (const FileError& error) {
+    return fail(error.what());
+  }
+}
+
 std::string readWhole(const std::string& path, std::size_t limit) {
   Input input(path);
   const auto checkSize = [&](std::uint64_t size) {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <keyroute/base/limits.hpp>
+#include <keyroute/base/result.hpp>
 
 /// Files, for the command and the explorer. All of these throw a `FileError` that names the file and the cause. `-` is
 /// standard input.
@@ -35,6 +36,8 @@ class Input {
 
   /// Empty at the end. Valid until the next call.
   [[nodiscard]] std::string_view read();
+  /// The same for the core to call, which takes errors as values.
+  [[nodiscard]] Result<std::string_view> tryRead();
   /// Fills the buffer from a position in a regular file. The count is short only at its end.
   [[nodiscard]] std::size_t readAt(std::uint64_t position, std::span<char> buffer) const;
   /// Known for a regular file.

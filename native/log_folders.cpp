@@ -101,7 +101,8 @@ class SourceFinder {
     std::error_code error;
     const fs::file_status status = path == "-" ? fs::file_status(fs::file_type::fifo) : fs::status(path, error);
     if (error) {
-      throw FileError(fmt::format("cannot read {}: {}", path, error.message()));
+      refuse(fmt::format("cannot read {}: {}", path, error.message()));
+      return;
     }
     if (!isNew(path)) {
       return;
@@ -115,7 +116,10 @@ class SourceFinder {
     }
   }
 
-  FoundSources finish(const std::string& firstPath) {
+  Result<inputs::Found> finish(const std::string& firstPath) {
+    if (refusal_) {
+      return fail(*refusal_);
+    }
     for (auto& [folder, copy] : namedSegments_) {
       if (const std::size_t all = Listing(folder).copy.segments.size(); all > copy.segments.size()) {
         copy.omissions.push_back(fmt::format("only {} of the {} in {} {} given", copy.segments.size(),
@@ -127,7 +131,7 @@ class SourceFinder {
     found_.dumps.insert(found_.dumps.end(), tables_.begin(), tables_.end());
     if (found_.dumps.empty() && found_.topics.empty()) {
       passedOver_.add(leftovers_);
-      throw FileError(fmt::format("{}: there is no dump or log segment{}", firstPath,
+      return fail(fmt::format("{}: there is no dump or log segment{}", firstPath,
                                   passedOver_.empty() ? ". A partition's records are in its .log files"
                                                       : ". Passed over: " + passedOver_.text()));
     }
@@ -139,6 +143,8 @@ class SourceFinder {
   }
 
  private:
+  void refuse(std::string why) { refusal_ = refusal_.value_or(std::move(why)); }
+
   /// The same file or folder may be named twice, or be reached through a link.
   bool isNew(const fs::path& path) {
     std::error_code error;
@@ -153,7 +159,7 @@ class SourceFinder {
       copy.folder = file.has_parent_path() ? file.parent_path().string() : ".";
       copy.segments.push_back(segmentAt(file, name.offset));
     } else if (name.role == FileRole::PackedSegment) {
-      throw FileError(file.string() + " is a compressed segment: unpack it first");
+      refuse(file.string() + " is a compressed segment: unpack it first");
     } else if (name.role == FileRole::Unknown && !addRenamedSegment(file, headOrNothing(file))) {
       (tables::isTable(headOrNothing(file)) ? tables_ : found_.dumps).push_back(file.string());
     }
@@ -209,7 +215,8 @@ class SourceFinder {
     }
     Listing listing(folder);
     if (listing.error && depth == 0 && onePath_) {
-      throw FileError(fmt::format("cannot read {}: {}", folder.string(), listing.error.message()));
+      refuse(fmt::format("cannot read {}: {}", folder.string(), listing.error.message()));
+      return;
     }
     if (listing.error && name) {
       listing.copy.faults.push_back(fmt::format("cannot read {}: {}", folder.string(), listing.error.message()));
@@ -277,7 +284,8 @@ class SourceFinder {
 
   bool onePath_;
   bool hasDataFolder_ = false;
-  FoundSources found_;
+  std::optional<std::string> refusal_;
+  inputs::Found found_;
   std::vector<std::string> tables_;
   sources::Reasons passedOver_;
   sources::Reasons leftovers_;  ///< Normal on a broker, so told only when there is nothing else.
@@ -289,7 +297,7 @@ class SourceFinder {
 
 }  // namespace
 
-FoundSources findSources(std::span<const std::string> paths) {
+Result<inputs::Found> findSources(std::span<const std::string> paths) {
   SourceFinder finder(paths.size() == 1);
   for (const std::string& path : paths) {
     finder.addPath(path);

@@ -1,7 +1,4 @@
-#include <keyroute/evidence/audit/audit.hpp>
-
 #include <algorithm>
-#include <deque>
 #include <filesystem>
 #include <memory>
 
@@ -10,9 +7,9 @@
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/json/write.hpp>
 #include <keyroute/base/text.hpp>
-#include <keyroute/evidence/audit/groups.hpp>
 #include <keyroute/evidence/audit/page.hpp>
 #include <keyroute/evidence/audit/repair_list.hpp>
+#include <keyroute/evidence/audit/run.hpp>
 
 #include "cli/report/audit_report.hpp"
 #include "cli/support/command.hpp"
@@ -88,46 +85,17 @@ audit::Options settleAuditOptions(const AuditOptions& options) {
 }
 
 audit::Report auditSources(SourceInput& input, const audit::Options& options, bool skipsGroups) {
-  tables::Snapshot snapshot;
-  input.collectTables(snapshot);
-  audit::Audit audit(options);
-  Suggester suggester(options.patterns.empty() ? "" : options.patterns.front());
-  std::deque<std::string> passedOver;
-  const Findings remarks = input.read({.wants =
-                                           [&](std::string_view topic) {
-                                             const bool wanted = options.wants(topic);
-                                             if (!wanted && passedOver.size() < limits::kDumpTopics) {
-                                               suggester.consider(passedOver.emplace_back(topic));
-                                             }
-                                             return wanted;
-                                           },
-                                       .named = options.namedTopics(),
-                                       .add = [&](std::span<const dump::Record> records) { audit.add(records); },
-                                       .finish =
-                                           [&](sources::Coverage coverage) {
-                                             audit.close(std::move(coverage));
-                                             while (audit.step()) {
-                                             }
-                                           }});
-  audit::Report report = audit.finish(remarks);
-  if (!skipsGroups) {
-    if (input.cluster().isGiven()) {
-      native::readAllGroups(*input.cluster().makeClient(), snapshot);
-    }
-    audit::addGroups(snapshot, options, report);
+  audit::Run run(options);
+  input.collectTables(run.snapshot());
+  const Findings remarks = input.read(run.sink());
+  if (!skipsGroups && input.cluster().isGiven()) {
+    native::readAllGroups(*input.cluster().makeClient(), run.snapshot());
   }
-  if (report.topics.empty() && report.groups == 0 && !snapshot.empty() && options.patterns.empty()) {
-    throw Failure(input.name() +
-                  ": there are no records and no group with members. For counts, use `keyroute analyze`");
+  Result<audit::Report> report = run.finish(remarks, skipsGroups);
+  if (!report) {
+    throw Failure(input.name() + ": " + report.error().message, input.name(), remarks);
   }
-  if (report.topics.empty() && report.groups == 0) {
-    throw Failure(options.patterns.empty()
-                      ? input.name() + ": there is no topic to audit"
-                      : fmt::format("{}: no topic matches {}; {}", input.name(), inQuotes(options.patterns.front()),
-                                    suggester.question("* stands for any text")),
-                  input.name(), remarks);
-  }
-  return report;
+  return std::move(*report);
 }
 
 Exit runAudit(AuditOptions& options) {

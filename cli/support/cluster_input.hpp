@@ -4,11 +4,13 @@
 #include <string>
 
 #include <keyroute/evidence/sources/sample.hpp>
+#include <keyroute/evidence/sources/topic_ledger.hpp>
 
 #include "cli/support/cluster_options.hpp"
-#include "cli/support/topic_ledger.hpp"
 
 namespace keyroute::cli {
+
+using sources::TopicSink;
 
 /// A live cluster as a source of records.
 class ClusterInput {

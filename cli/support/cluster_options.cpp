@@ -5,11 +5,10 @@
 #include <keyroute/base/json/write.hpp>
 #include <keyroute/base/numbers.hpp>
 #include <keyroute/base/time.hpp>
-#include <keyroute/base/unicode.hpp>
 
 #include "cli/support/command.hpp"
 #include "cli/support/options.hpp"
-#include "native/files.hpp"
+#include "native/cluster/connection.hpp"
 
 namespace keyroute::cli {
 
@@ -42,24 +41,7 @@ void ClusterOptions::addTimeoutTo(CLI::App& app) {
 }
 
 std::unique_ptr<native::KafkaClient> ClusterOptions::makeClient() const {
-  std::vector<cluster::Setting> given;
-  if (!file_.empty()) {
-    const std::string name = native::inputName(file_);
-    given =
-        orFail(cluster::parseSettingsFile(orFail(decodeText(native::readWhole(file_, limits::kMiB)), name).text), name);
-  }
-  given.insert(given.end(), settings_.begin(), settings_.end());
-  if (!brokers_.empty()) {
-    given.push_back({"bootstrap.servers", brokers_});
-  }
-  const auto readFile = [](const std::string& path) -> Result<std::string> {
-    try {
-      return native::readWhole(path);
-    } catch (const native::FileError& error) {
-      return fail(error.what());
-    }
-  };
-  return std::make_unique<native::KafkaClient>(orFail(cluster::makeConnection(given, readFile)),
+  return std::make_unique<native::KafkaClient>(orFail(native::connectionOf(file_, settings_, brokers_)),
                                                native::KafkaClient::Isolation::Uncommitted, timeout_);
 }
 

@@ -25,8 +25,6 @@ class DumpInput {
 
   /// A table of counts then goes into the snapshot, which must outlive the reading, instead of being refused.
   void collectTables(tables::Snapshot& snapshot) { tables_ = &snapshot; }
-  /// Whether a reading's input went that way.
-  [[nodiscard]] static bool wasTable(const dump::Summary& summary) { return summary.source == kTableSource; }
 
   /// Reads a path or `-`, with progress on a terminal, then prints the reading's warnings on standard error.
   /// This sink may throw. Throws a `Failure` if the input is not a dump.
@@ -35,15 +33,10 @@ class DumpInput {
   [[nodiscard]] dump::Summary readQuietly(const std::string& path, const dump::Sink& sink) const;
 
  private:
-  static constexpr std::string_view kTableSource = "a table of counts";
-
   dump::ReadOptions options_;
   tables::Snapshot* tables_ = nullptr;
   const KeyOptions* keys_ = nullptr;
   bool showProgress_ = true;
 };
-
-/// `payments` for `dumps/payments.kcat.tsv.gz`.
-[[nodiscard]] std::string topicOfFile(const std::string& path);
 
 }  // namespace keyroute::cli

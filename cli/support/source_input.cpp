@@ -9,7 +9,7 @@
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/numbers.hpp>
 #include <keyroute/base/text.hpp>
-#include <keyroute/evidence/logs/topic_reader.hpp>
+#include <keyroute/evidence/inputs/dump_file.hpp>
 
 #include "cli/support/command.hpp"
 #include "cli/support/progress.hpp"
@@ -19,156 +19,41 @@
 namespace keyroute::cli {
 namespace {
 
-/// One pass over the dumps and the log segments that some paths hold.
-class FileReading {
- public:
-  /// Records that name no topic belong to `unnamed`, or else to one named after their file.
-  FileReading(const native::FoundSources& found, const DumpInput& dumps, const TopicSink& sink,
-              std::string unnamed = {})
-      : found_(found), dumps_(dumps), sink_(sink), unnamed_(std::move(unnamed)) {}
-
-  Findings run() {
-    for (const std::string& path : found_.dumps) {
-      readDump(path, &path == &found_.dumps.back());
-    }
-    ledger_.finishOthers([&](const std::string& topic) { return found_.topics.contains(topic); });
-    readLogs();
-    Findings remarks = found_.remarks;
-    sources::Reasons absent;
-    for (const std::string& topic : found_.absentTopics) {
-      if (sink_.takes(topic, false)) {
-        absent.add(topic);
+Findings readFound(const inputs::Found& found, const DumpInput& dumps, TopicSink sink, const std::string& unnamed = {}) {
+  // The core is built without exceptions, so one from the sink stops the reads and waits until the core returns.
+  std::exception_ptr thrown;
+  const auto deferring = [&thrown](auto call) {
+    return [&thrown, call](auto argument) {
+      try {
+        if (!thrown) {
+          call(std::move(argument));
+        }
+      } catch (...) {
+        thrown = std::current_exception();
       }
-    }
-    if (!absent.empty()) {
-      remarks.push_back({Severity::Note, "topics-elsewhere",
-                         fmt::format("The cluster has {} with no partition in these folders: {}",
-                                     counted(absent.count, "topic"), absent.text()),
-                         "give the other brokers' data folders too"});
-    }
-    return remarks;
-  }
-
- private:
-  /// A dump among other sources that cannot be read makes its topics incomplete, and the rest goes on.
-  void readDump(const std::string& path, bool isLastDump) {
-    std::string ownName = unnamed_.empty() ? topicOfFile(path) : unnamed_;
-    if (unnamed_.empty() && fileTopics_.contains(ownName)) {  // Two files of one name need not be of one topic.
-      ownName = path;
-    }
-    std::map<std::string, bool, std::less<>> wanted;
-    const auto admit = [&](std::string_view topic) {
-      if (const auto known = wanted.find(topic); known != wanted.end()) {
-        return known->second;
-      }
-      if (wanted.size() == limits::kDumpTopics) {
-        throw Failure(fmt::format("{}: there are more than {}", path, counted(limits::kDumpTopics, "topic")));
-      }
-      const std::string name(topic);
-      if (sink_.takes(name, true)) {
-        ledger_.open(known(name), isLastDump && !found_.topics.contains(name));
-        return wanted[name] = true;
-      }
-      return wanted[name] = false;
     };
-    dump::Summary summary;
-    std::string fault;
-    bool inSink = false;
-    try {
-      summary = dumps_.readQuietly(path, [&](std::span<const dump::Record> records) {
-        inSink = true;
-        splitByTopic(records, ownName, admit);
-        inSink = false;
-      });
-    } catch (const std::runtime_error& error) {
-      if (inSink || (found_.dumps.size() == 1 && found_.topics.empty())) {
-        throw;
-      }
-      fault = error.what();
-    }
-    if (wanted.empty() && !DumpInput::wasTable(summary)) {
-      admit(ownName);
-    }
-    for (const auto& [topic, isRead] : wanted) {
-      if (isRead) {
-        ledger_.closeDump(topic, summary, fault);
-      }
-    }
-  }
-
-  void splitByTopic(std::span<const dump::Record> records, const std::string& ownName,
-                    const std::function<bool(std::string_view)>& admit) {
-    while (!records.empty()) {
-      const std::string_view topic = records.front().topic;
-      const auto other =
-          std::ranges::find_if(records, [&](const dump::Record& record) { return record.topic != topic; });
-      std::span<const dump::Record> run(records.begin(), other);
-      records = records.subspan(run.size());
-      if (topic.empty()) {
-        fileTopics_.insert(ownName);
-        renamed_.assign(run.begin(), run.end());
-        for (dump::Record& record : renamed_) {
-          record.topic = ownName;
-        }
-        run = renamed_;
-      }
-      if (admit(run.front().topic)) {
-        ledger_.add(run);
-      }
-    }
-  }
-
-  [[nodiscard]] sources::Coverage known(const std::string& topic) const {
-    const auto stored = found_.topics.find(topic);
-    if (stored == found_.topics.end()) {
-      return {.topic = topic, .fromDumpsOnly = true};
-    }
-    return {
-        .topic = topic, .partitionCount = stored->second.partitionCount, .cleanupPolicy = stored->second.cleanupPolicy};
-  }
-
-  void readLogs() {
-    std::vector<std::string> chosen;
-    for (const auto& [name, topic] : found_.topics) {
-      if (sink_.takes(name, found_.topics.size() == 1)) {
-        chosen.push_back(name);
-      }
-    }
-    // The core is built without exceptions, so one from the sink stops the reads and waits until the reader returns.
-    std::exception_ptr thrown;
-    logs::TopicReader reader([&thrown, files = native::segmentFiles()](const auto&... request) {
-      return thrown ? fail("stopped") : files(request...);
-    });
-    Progress progress;
-    std::uint64_t records = 0;
-    for (std::size_t done = 0; done < chosen.size(); ++done) {
-      const std::string& name = chosen[done];
-      ledger_.open(known(name), true);
-      sources::Coverage coverage = reader.read(name, found_.topics.at(name), [&](std::span<const dump::Record> batch) {
+  };
+  sink.add = deferring(sink.add);
+  sink.finish = deferring(sink.finish);
+  std::optional<Progress> progress;
+  const inputs::Access access{
+      [&](const std::string& path, const dump::Sink& add) -> Result<dump::Summary> {
         try {
-          ledger_.add(batch);
-          records += batch.size();
-          progress.showTopics(done, chosen.size(), records);
-        } catch (...) {
-          thrown = std::current_exception();
+          return thrown ? dump::Summary() : dumps.readQuietly(path, add);
+        } catch (const std::runtime_error& error) {
+          return fail(error.what());
         }
-      });
-      if (thrown) {
-        std::rethrow_exception(thrown);
-      }
-      ledger_.finish(std::move(coverage));
-    }
-    ledger_.finishOthers([](const std::string&) { return false; });
+      },
+      [&thrown, files = native::segmentFiles()](const auto&... request) {
+        return thrown ? fail("stopped") : files(request...);
+      },
+      [&](auto... figures) { (progress ? *progress : progress.emplace()).showTopics(figures...); }};
+  Result<Findings> remarks = inputs::readAll(found, access, sink, unnamed);
+  if (thrown) {
+    std::rethrow_exception(thrown);
   }
-
-  const native::FoundSources& found_;
-  const DumpInput& dumps_;
-  const TopicSink& sink_;
-  std::string unnamed_;
-  TopicLedger ledger_{sink_};
-  std::set<std::string> fileTopics_;
-  std::vector<dump::Record> renamed_;
-};
+  return orFail(std::move(remarks));
+}
 
 /// The topic that was asked for, or else the only one that is not Kafka's own.
 std::string chooseOneTopic(const std::string& place, const std::string& asked, std::vector<std::string_view> topics) {
@@ -274,7 +159,7 @@ bool SourceInput::isLive() const {
 Findings SourceInput::read(const TopicSink& sink) const { return isLive() ? cluster_.read(sink) : readFiles(sink); }
 
 Findings SourceInput::readFiles(const TopicSink& sink) const {
-  return FileReading(native::findSources(paths_), dumps_, sink).run();
+  return readFound(orFail(native::findSources(paths_)), dumps_, sink);
 }
 
 SourceInput::OneTopic SourceInput::readOne(const std::string& topic, const dump::Sink& sink) const {
@@ -283,7 +168,7 @@ SourceInput::OneTopic SourceInput::readOne(const std::string& topic, const dump:
     return one.result(
         cluster_.read(one.sink(), [&](std::vector<std::string_view> names) { one.choose(std::move(names)); }));
   }
-  native::FoundSources found = native::findSources(paths_);
+  inputs::Found found = orFail(native::findSources(paths_));
   if (found.topics.empty() && found.dumps.size() == 1) {
     return {dumps_.readQuietly(found.dumps.front(), sink)};
   }
@@ -295,8 +180,8 @@ SourceInput::OneTopic SourceInput::readOne(const std::string& topic, const dump:
     one.choose(std::move(names));
   }
   found.absentTopics.clear();
-  const std::string unnamed = one.chosen().empty() ? topicOfFile(found.dumps.front()) : one.chosen();
-  Findings remarks = FileReading(found, dumps_, one.sink(), unnamed).run();
+  const std::string unnamed = one.chosen().empty() ? inputs::topicOfFile(found.dumps.front()) : one.chosen();
+  Findings remarks = readFound(found, dumps_, one.sink(), unnamed);
   return one.wasOfferedAny() ? one.result(std::move(remarks)) : OneTopic();  // Else there were only tables.
 }
 

@@ -6,7 +6,6 @@
 
 #include "cli/support/cluster_input.hpp"
 #include "cli/support/dump_input.hpp"
-#include "cli/support/topic_ledger.hpp"
 
 namespace keyroute::cli {
 

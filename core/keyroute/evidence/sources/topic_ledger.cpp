@@ -1,8 +1,8 @@
-#include "cli/support/topic_ledger.hpp"
+#include <keyroute/evidence/sources/topic_ledger.hpp>
 
 #include <algorithm>
 
-namespace keyroute::cli {
+namespace keyroute::sources {
 namespace {
 
 /// All but the records and the lost keys, which are counted as they pass.
@@ -22,11 +22,11 @@ void mergeSummary(dump::Summary& into, const dump::Summary& more) {
 }  // namespace
 
 bool TopicSink::takes(std::string_view topic, bool isAllThereIs) const {
-  return (isAllThereIs || !sources::isInternalTopic(topic) || std::ranges::count(named, topic) > 0) &&
+  return (isAllThereIs || !isInternalTopic(topic) || std::ranges::count(named, topic) > 0) &&
          (!wants || wants(topic));
 }
 
-void TopicLedger::open(const sources::Coverage& known, bool isLast) {
+void TopicLedger::open(const Coverage& known, bool isLast) {
   const auto [entry, isNew] = open_.try_emplace(known.topic);
   entry->second.overlap.nextSource(isLast);
   if (isNew) {
@@ -59,7 +59,7 @@ void TopicLedger::add(std::span<const dump::Record> records) {
 }
 
 void TopicLedger::closeDump(const std::string& topic, const dump::Summary& summary, const std::string& fault) {
-  sources::Coverage& coverage = open_.at(topic).coverage;
+  Coverage& coverage = open_.at(topic).coverage;
   mergeSummary(coverage.summary, summary);
   coverage.isNamedAfterFile = summary.topic.empty();
   if (!fault.empty()) {
@@ -67,9 +67,9 @@ void TopicLedger::closeDump(const std::string& topic, const dump::Summary& summa
   }
 }
 
-void TopicLedger::finish(sources::Coverage stored) {
+void TopicLedger::finish(Coverage stored) {
   const auto entry = open_.find(stored.topic);
-  sources::Coverage& coverage = entry->second.coverage;
+  Coverage& coverage = entry->second.coverage;
   mergeSummary(coverage.summary, stored.summary);
   stored.summary = std::move(coverage.summary);
   stored.faults.add(coverage.faults);
@@ -90,7 +90,7 @@ void TopicLedger::finishOthers(const std::function<bool(const std::string&)>& is
 }
 
 void TopicLedger::handOver(Entry& entry) {
-  sources::Coverage& coverage = entry.coverage;
+  Coverage& coverage = entry.coverage;
   std::vector<std::uint32_t> fromDumps;
   for (std::uint32_t partition = 0; partition < entry.partitions.size(); ++partition) {
     if (entry.partitions[partition] && !std::ranges::binary_search(coverage.partitionsRead, partition)) {
@@ -98,7 +98,7 @@ void TopicLedger::handOver(Entry& entry) {
     }
   }
   if (!fromDumps.empty() && !coverage.fromDumpsOnly) {
-    coverage.omissions.add("only a dump holds " + sources::namePartitions(fromDumps));
+    coverage.omissions.add("only a dump holds " + namePartitions(fromDumps));
   }
   coverage.partitionsRead.insert(coverage.partitionsRead.end(), fromDumps.begin(), fromDumps.end());
   std::ranges::sort(coverage.partitionsRead);
@@ -106,4 +106,4 @@ void TopicLedger::handOver(Entry& entry) {
   sink_.finish(std::move(coverage));
 }
 
-}  // namespace keyroute::cli
+}  // namespace keyroute::sources

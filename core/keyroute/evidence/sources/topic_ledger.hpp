@@ -11,9 +11,9 @@
 #include <keyroute/evidence/sources/coverage.hpp>
 #include <keyroute/evidence/sources/overlap.hpp>
 
-namespace keyroute::cli {
+namespace keyroute::sources {
 
-/// Where the records of any mix of sources go. Each function may throw.
+/// Where the records of any mix of sources go.
 struct TopicSink {
   /// Chooses the topics; all when unset. Kafka's own are passed over unless `named` has them or they are all there is.
   std::function<bool(std::string_view topic)> wants;
@@ -21,11 +21,11 @@ struct TopicSink {
   /// each.
   std::vector<std::string> named;
   /// Optional. Before a topic's first record, with its count and cleanup policy if they are known by then.
-  std::function<void(const sources::Coverage&)> begin;
+  std::function<void(const Coverage&)> begin;
   /// Never empty, and all of one topic, which `Record::topic` names.
   std::function<void(std::span<const dump::Record>)> add;
   /// Once for each topic, an empty or unreadable one too, as soon as no source has more of it.
-  std::function<void(sources::Coverage)> finish;
+  std::function<void(Coverage)> finish;
 
   [[nodiscard]] bool takes(std::string_view topic, bool isAllThereIs) const;
 };
@@ -36,20 +36,20 @@ class TopicLedger {
   explicit TopicLedger(const TopicSink& sink) : sink_(sink) {}
 
   /// A source starts on a topic, of which it knows this much. `isLast` when no later source can have it.
-  void open(const sources::Coverage& known, bool isLast);
+  void open(const Coverage& known, bool isLast);
   /// Records of one open topic.
   void add(std::span<const dump::Record> records);
   /// A dump has ended. Its summary goes to each of the topics that it held.
   void closeDump(const std::string& topic, const dump::Summary& summary, const std::string& fault);
   /// Ends the topic with what its log or cluster says of it.
-  void finish(sources::Coverage stored);
+  void finish(Coverage stored);
   /// Ends every open topic but those for which a log is still to come.
   void finishOthers(const std::function<bool(const std::string&)>& isPending);
 
  private:
   struct Entry {
-    sources::Coverage coverage;
-    sources::Overlap overlap;
+    Coverage coverage;
+    Overlap overlap;
     std::vector<bool> partitions;
   };
 
@@ -59,4 +59,4 @@ class TopicLedger {
   std::map<std::string, Entry, std::less<>> open_;
 };
 
-}  // namespace keyroute::cli
+}  // namespace keyroute::sources

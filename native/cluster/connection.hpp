@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include <keyroute/hosts/cluster/settings.hpp>
+
+namespace keyroute::native {
+
+/// From a file of settings, single settings that win over it, and brokers that win over both. Each may be empty.
+[[nodiscard]] Result<cluster::Connection> connectionOf(const std::string& file,
+                                                       std::span<const cluster::Setting> settings,
+                                                       const std::string& brokers);
+
+}  // namespace keyroute::native
