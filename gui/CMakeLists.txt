@@ -19,10 +19,10 @@ set_source_files_properties("${assets}" PROPERTIES COMPILE_OPTIONS -w SKIP_UNITY
 
 if(EMSCRIPTEN)
   set(app keyroute-playground)
-  set(platform platform/browser)
+  set(platform platform/browser job/messages.cpp job/request.cpp)
 else()
   set(app keyroute-explorer)
-  set(platform platform/desktop "${PROJECT_SOURCE_DIR}/native")
+  set(platform platform/desktop job "${PROJECT_SOURCE_DIR}/native")
 endif()
 add_executable(${app} "${assets}")
 keyroute_sources(${app} app views widgets platform/window.cpp ${platform})
@@ -55,6 +55,17 @@ set_target_properties(${app} PROPERTIES OUTPUT_NAME keyroute RUNTIME_OUTPUT_DIRE
 target_link_options(${app} PRIVATE $<$<CONFIG:Release>:-Oz> -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web -sFILESYSTEM=0
                     -sDYNAMIC_EXECUTION=0 -sALLOW_MEMORY_GROWTH -sSTACK_SIZE=1MB -sEXPORTED_RUNTIME_METHODS=HEAPU8 --no-entry)
 
+# An audit's readers and codecs are a program of their own, which the page fetches when it first needs them.
+add_executable(keyroute-worker)
+keyroute_sources(keyroute-worker job platform/worker ../native/files.cpp ../native/log_folders.cpp)
+set_target_properties(keyroute-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${site}")
+target_link_libraries(keyroute-worker PRIVATE keyroute::core)
+keyroute_link(keyroute-worker fmt)
+target_compile_options(keyroute-worker PRIVATE $<$<CONFIG:Release>:-Os>)
+target_link_options(keyroute-worker PRIVATE $<$<CONFIG:Release>:-O1> -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=worker
+                    -lworkerfs.js -sDYNAMIC_EXECUTION=0 -sALLOW_MEMORY_GROWTH -sSTACK_SIZE=1MB
+                    -sEXPORTED_RUNTIME_METHODS=HEAPU8,FS --no-entry)
+
 file(GLOB page_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/web/*")
 list(FILTER page_sources EXCLUDE REGEX "\\.d\\.ts$")
 list(APPEND page_sources "${cjk}")
@@ -66,6 +77,7 @@ foreach(source IN LISTS page_sources)
   list(APPEND page_files "${site}/${name}")
 endforeach()
 add_custom_target(keyroute-page DEPENDS ${page_files})
-add_dependencies(${app} keyroute-page)
-install(FILES ${page_files} "${site}/keyroute.js" "${site}/keyroute.wasm"
+add_dependencies(${app} keyroute-page keyroute-worker)
+install(FILES ${page_files} "${site}/keyroute.js" "${site}/keyroute.wasm" "${site}/keyroute-worker.js"
+              "${site}/keyroute-worker.wasm"
         DESTINATION "${CMAKE_INSTALL_DATADIR}/keyroute/web")

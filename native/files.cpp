@@ -19,8 +19,12 @@
 namespace keyroute::native {
 namespace {
 
+std::string describeErrno(std::string_view verb, std::string_view name) {
+  return fmt::format("cannot {} {}: {}", verb, name, std::generic_category().message(errno));
+}
+
 [[noreturn]] void failWithErrno(std::string_view verb, std::string_view name) {
-  throw FileError(fmt::format("cannot {} {}: {}", verb, name, std::generic_category().message(errno)));
+  throw FileError(describeErrno(verb, name));
 }
 
 int openOrFail(const std::filesystem::path& path, int flags, std::string_view verb, std::string_view name) {
@@ -124,36 +128,36 @@ Input::~Input() {
   }
 }
 
-std::size_t Input::readAt(std::uint64_t position, std::span<char> buffer) const {
+Result<std::size_t> Input::readAt(std::uint64_t position, std::span<char> buffer) const {
   std::size_t filled = 0;
   for (ssize_t count = -1; count != 0 && filled < buffer.size();) {
     count = ::pread(descriptor_, &buffer[filled], buffer.size() - filled, static_cast<off_t>(position + filled));
     if (count < 0 && errno != EINTR) {
-      failWithErrno("read", name_);
+      return fail(describeErrno("read", name_));
     }
     filled += static_cast<std::size_t>(std::max<ssize_t>(count, 0));
   }
   return filled;
 }
 
-std::string_view Input::read() {
+Result<std::string_view> Input::tryRead() {
   buffer_.resize(256 * limits::kKiB);
   for (;;) {
     if (const ssize_t count = ::read(descriptor_, buffer_.data(), buffer_.size()); count >= 0) {
-      return {buffer_.data(), static_cast<std::size_t>(count)};
+      return std::string_view(buffer_.data(), static_cast<std::size_t>(count));
     }
     if (errno != EINTR) {
-      failWithErrno("read", name_);
+      return fail(describeErrno("read", name_));
     }
   }
 }
 
-Result<std::string_view> Input::tryRead() {
-  try {
-    return read();
-  } catch (const FileError& error) {
-    return fail(error.what());
+std::string_view Input::read() {
+  const Result<std::string_view> chunk = tryRead();
+  if (!chunk) {
+    throw FileError(chunk.error().message);
   }
+  return *chunk;
 }
 
 std::string readWhole(const std::string& path, std::size_t limit) {

@@ -12,8 +12,8 @@
 #include <keyroute/base/limits.hpp>
 #include <keyroute/base/result.hpp>
 
-/// Files, for the command and the explorer. All of these throw a `FileError` that names the file and the cause. `-` is
-/// standard input.
+/// Files, for the command and the explorer. What gives no `Result` throws a `FileError`. Either names the file and
+/// the cause. `-` is standard input.
 namespace keyroute::native {
 
 class FileError : public std::runtime_error {
@@ -36,10 +36,10 @@ class Input {
 
   /// Empty at the end. Valid until the next call.
   [[nodiscard]] std::string_view read();
-  /// The same for the core to call, which takes errors as values.
+  /// The same for the core and the page's worker, which cannot catch.
   [[nodiscard]] Result<std::string_view> tryRead();
   /// Fills the buffer from a position in a regular file. The count is short only at its end.
-  [[nodiscard]] std::size_t readAt(std::uint64_t position, std::span<char> buffer) const;
+  [[nodiscard]] Result<std::size_t> readAt(std::uint64_t position, std::span<char> buffer) const;
   /// Known for a regular file.
   [[nodiscard]] std::optional<std::uint64_t> size() const { return size_; }
   [[nodiscard]] const std::string& name() const { return name_; }

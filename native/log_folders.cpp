@@ -32,16 +32,21 @@ fs::path fullPath(const fs::path& path) {
   return full.has_filename() ? full : full.parent_path();
 }
 
-/// The start of a file, or nothing: a broker's side files only add to what its segments say.
-std::string headOrNothing(const fs::path& path) {
-  if (std::error_code error; !fs::is_regular_file(path, error) || ::access(path.c_str(), R_OK) != 0) {
-    return {};
+/// Empty for what is no regular file.
+Result<std::string> headOf(const fs::path& path) {
+  if (::access(path.c_str(), R_OK) != 0) {
+    return fail(std::generic_category().message(errno));
+  }
+  if (std::error_code error; !fs::is_regular_file(path, error)) {
+    return std::string();
   }
   const Input input(path.string());
   std::string head(static_cast<std::size_t>(std::min<std::uint64_t>(input.size().value_or(0), dump::kHeadBytes)), '\0');
-  head.resize(input.readAt(0, head));
-  return head;
+  return input.readAt(0, head).map([&](std::size_t size) { return head.substr(0, size); });
 }
+
+/// A broker's side files only add to what its segments say.
+std::string headOrNothing(const fs::path& path) { return headOf(path).value_or(""); }
 
 logs::Segment segmentAt(const fs::path& path, std::optional<std::int64_t> baseOffset) {
   std::error_code error;
@@ -132,8 +137,8 @@ class SourceFinder {
     if (found_.dumps.empty() && found_.topics.empty()) {
       passedOver_.add(leftovers_);
       return fail(fmt::format("{}: there is no dump or log segment{}", firstPath,
-                                  passedOver_.empty() ? ". A partition's records are in its .log files"
-                                                      : ". Passed over: " + passedOver_.text()));
+                              passedOver_.empty() ? ". A partition's records are in its .log files"
+                                                  : ". Passed over: " + passedOver_.text()));
     }
     if (!passedOver_.empty()) {
       found_.remarks.push_back({Severity::Note, "files-passed-over", "Passed over: " + passedOver_.text()});
@@ -166,7 +171,8 @@ class SourceFinder {
   }
 
   void addFoundFile(const fs::path& file) {
-    const std::string head = headOrNothing(file);
+    const Result<std::string> read = headOf(file);
+    const std::string head = read.value_or("");
     if (!isNew(file) || addRenamedSegment(file, head)) {
       return;
     }
@@ -175,8 +181,8 @@ class SourceFinder {
       tables_.push_back(file.string());
     } else if (dump::recognise(head) == dump::Likeness::Dump) {
       found_.dumps.push_back(file.string());
-    } else if (::access(file.c_str(), R_OK) != 0) {
-      warnUnread(file, std::generic_category().message(errno));
+    } else if (!read) {
+      warnUnread(file, read.error().message);
     } else {
       passedOver_.add(file.string() + " is no dump or segment");
     }

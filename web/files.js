@@ -1,10 +1,15 @@
 // Files go into the program a piece at a time, and come out as downloads.
 
 import { element } from "./app.js";
+import { fromFiles, fromTransfer, keptApart } from "./dropped.js";
+import { drops } from "./jobs.js";
 
-const CHUNK_BYTES = 128 * 1024;
-const READ_BYTES = 32 * CHUNK_BYTES;
+/** Small, since gzip may make it twenty times as much. */
+const CHUNK_BYTES = 32 * 1024;
+const READ_BYTES = 128 * CHUNK_BYTES;
 const SLICE_MS = 12;
+/** As much as the program looks at to sort a drop. */
+const HEAD_BYTES = 64 * 1024;
 
 /** Every file that was opened, so that a dump can be read again in another way. @type {File[]} */
 const opened = [];
@@ -39,11 +44,16 @@ async function stream(app, file) {
   app.send("")._keyroute_file_end();
 }
 
-/** @param {import("./app.js").App} app @param {File} file */
-async function open(app, file) {
+/** @param {import("./app.js").App} app */
+async function untilFree(app) {
   while (app.program._keyroute_file_busy()) {
     await new Promise(requestAnimationFrame);
   }
+}
+
+/** @param {import("./app.js").App} app @param {File} file */
+async function open(app, file) {
+  await untilFree(app);
   app.send(file.name)._keyroute_file_begin(file.size, opened.push(file) - 1);
   try {
     await stream(app, file);
@@ -51,7 +61,33 @@ async function open(app, file) {
     if (!(error instanceof DOMException)) {
       throw error;
     }
-    app.send("the browser could not read it. It may be a folder, or have been moved or changed")._keyroute_file_refuse();
+    app.send("the browser could not read it. It may have been moved or changed")._keyroute_file_refuse();
+  }
+}
+
+/** The program says which of them make an audit. @param {import("./app.js").App} app @param {import("./dropped.js").Dropped[]} all */
+async function openAll(app, all) {
+  app.program._keyroute_drop_begin(all.length);
+  for (const { file } of all) {
+    if (file) {
+      const head = await new Blob([file.name, "/", file.slice(0, HEAD_BYTES)]).arrayBuffer().catch(() => undefined);
+      app.send(head ? new Uint8Array(head) : file.name)._keyroute_drop_add_file();
+    } else {
+      app.program._keyroute_drop_add_folder();
+    }
+  }
+  const isAudited = all.map((_, index) => app.program._keyroute_drop_is_audited(index));
+  /** A state file belongs to a routing file, so it goes last. @param {File} file */
+  const isState = (file) => Number(file.name.endsWith(".state.json"));
+  const single = all.flatMap(({ file }, index) => (file && !isAudited[index] ? [file] : []));
+  for (const file of single.sort((a, b) => isState(a) - isState(b))) {
+    await open(app, file);
+  }
+  const audited = keptApart(all.filter((_, index) => isAudited[index]));
+  if (audited.length > 0) {
+    await untilFree(app);
+    const number = drops.push(audited.flatMap(({ inner }) => inner)) - 1;
+    app.send(audited.map(({ path }) => path).join("\0"))._keyroute_drop_audit(number);
   }
 }
 
@@ -71,21 +107,21 @@ export function download(name, bytes) {
 
 /** Returns the function that opens files, one after another. @param {import("./app.js").App} app */
 export function connectFiles(app) {
-  /** @param {File} file */
-  const isState = (file) => Number(file.name.endsWith(".state.json"));
-  /** A state file belongs to a routing file, so it goes last. @param {Iterable<File>} files */
-  const openFiles = (files) => {
+  /** @param {import("./dropped.js").Dropped[] | Promise<import("./dropped.js").Dropped[]>} dropped */
+  const openDropped = (dropped) => {
     app.program._keyroute_begin_round();
-    for (const file of [...files].sort((a, b) => isState(a) - isState(b))) {
-      queue = queue.then(() => open(app, file));
-    }
+    queue = queue.then(async () => openAll(app, await dropped));
   };
+  /** @param {Iterable<File>} files */
+  const openFiles = (files) => openDropped(fromFiles(files));
 
-  const picker = /** @type {HTMLInputElement} */ (element("picker"));
-  picker.addEventListener("change", () => {
-    openFiles(picker.files ?? []);
-    picker.value = "";
-  });
+  for (const id of ["picker", "folder-picker"]) {
+    const picker = /** @type {HTMLInputElement} */ (element(id));
+    picker.addEventListener("change", () => {
+      openFiles(picker.files ?? []);
+      picker.value = "";
+    });
+  }
   addEventListener("dragover", (event) => {
     event.preventDefault();
     element("drop").hidden = false;
@@ -95,7 +131,7 @@ export function connectFiles(app) {
     event.preventDefault();
     element("drop").hidden = true;
     if (event.dataTransfer?.files.length) {
-      openFiles(event.dataTransfer.files);
+      openDropped(fromTransfer(event.dataTransfer));
     } else {
       app.program._keyroute_begin_round();
       app.send(event.dataTransfer?.getData("text/plain") ?? "")._keyroute_drop_text();

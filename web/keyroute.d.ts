@@ -22,6 +22,13 @@ export interface Program {
   _keyroute_file_feed(): number;
   _keyroute_file_end(): void;
   _keyroute_file_refuse(): void;
+  _keyroute_drop_begin(count: number): void;
+  _keyroute_drop_add_folder(): void;
+  _keyroute_drop_add_file(): void;
+  _keyroute_drop_is_audited(index: number): number;
+  _keyroute_drop_audit(drop: number): void;
+  _keyroute_job_take(): void;
+  _keyroute_job_refuse(): void;
 }
 
 /** What the program calls. The bytes are valid only during the call. */

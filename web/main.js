@@ -2,6 +2,7 @@
 
 import { App, decode, element, showFailure } from "./app.js";
 import { connectFiles, download, reopen } from "./files.js";
+import { startJob, stopJob } from "./jobs.js";
 import { connectKeyboard, copy, placeCaret } from "./keyboard.js";
 import create from "./keyroute.js";
 import { forgetSession, keepSession, leaveSessionBehind, recall, recallSessions, remember } from "./storage.js";
@@ -19,6 +20,9 @@ let hadUnsavedHistory = false;
 const page = {
   wake: () => app.wake(),
   pickFiles: () => element("picker").click(),
+  pickFolder: () => element("folder-picker").click(),
+  startJob: (drop, request) => startJob(app, Number(decode(drop)), request.slice()),
+  stopJob,
   download: (name, bytes) => download(decode(name), bytes),
   copy: (text) => copy(decode(text)),
   placeCaret: (x, y) => placeCaret(Number(decode(x)), Number(decode(y))),

@@ -19,7 +19,8 @@
 namespace keyroute::cli {
 namespace {
 
-Findings readFound(const inputs::Found& found, const DumpInput& dumps, TopicSink sink, const std::string& unnamed = {}) {
+Findings readFound(const inputs::Found& found, const DumpInput& dumps, TopicSink sink,
+                   const std::string& unnamed = {}) {
   // The core is built without exceptions, so one from the sink stops the reads and waits until the core returns.
   std::exception_ptr thrown;
   const auto deferring = [&thrown](auto call) {

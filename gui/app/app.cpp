@@ -60,8 +60,8 @@ bool App::work() {
 
 bool App::loading() const {
   const auto pending = [](const std::shared_ptr<Dataset>& dataset) { return dataset && !dataset->ready(); };
-  return intake_.busy() || workspace_.dumpSource.wantsReopening || pending(workspace_.generated) ||
-         pending(workspace_.dump);
+  return intake_.busy() || workspace_.wantsAudit || workspace_.awaitsExampleAudit() ||
+         workspace_.dumpSource.wantsReopening || pending(workspace_.generated) || pending(workspace_.dump);
 }
 
 std::size_t App::viewIndex() const {
@@ -178,6 +178,9 @@ void App::endFrame() {
   }
   if (std::exchange(workspace_.wantsFiles, false)) {
     platform_.pickFiles();
+  }
+  if (std::exchange(workspace_.wantsFolder, false)) {
+    platform_.pickFolder();
   }
   if (std::optional<Download> download = std::exchange(workspace_.wantsSaved, {})) {
     platform_.save({download->name, "", std::move(download->bytes)}, [this](const Result<Platform::Saved>& saved) {

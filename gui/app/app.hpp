@@ -78,7 +78,7 @@ class App {
 
   Platform& platform_;
   Workspace workspace_;
-  Intake intake_{workspace_};
+  Intake intake_{workspace_, platform_};
   std::vector<std::unique_ptr<View>> views_;
   ImportForm importForm_;
   std::vector<std::function<void()>> commands_;

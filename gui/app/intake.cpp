@@ -35,24 +35,30 @@ bool Intake::feed(std::string_view chunk) {
   }
   bytesRead_ += chunk.size();
   requestFrameIn(kProgressSeconds);
-  if (dump_) {
-    dump_->feed(chunk).or_else([&](const Error& error) { refuseDump(error.message); });
-    return busy();
-  }
   held_ += chunk;
-  if (!kind_ && held_.size() >= intake::kDecidingBytes) {
+  if (dump_) {
+    // What was held back to tell the file's kind goes in over several calls.
+    passHeld(2 * chunk.size());
+    return hasFile();
+  }
+  // Only a dump may be that large, and its first rows tell one.
+  const bool isTooLargeForDocument = file_->size > limits::kDocumentBytes;
+  if (!kind_ && held_.size() >= (isTooLargeForDocument ? dump::kHeadBytes : intake::kDecidingBytes)) {
     decide();
   }
   const bool readWhole = file_ && kind_ && !dump_;
   if (readWhole && std::max(file_->size.value_or(0), bytesRead_) > limits::kDocumentBytes) {
     refuse(fmt::format("it is larger than the limit of {}", byteSize(limits::kDocumentBytes)));
   }
-  return busy();
+  return hasFile();
 }
 
 void Intake::end() {
   if (file_ && !kind_) {
     decide();
+  }
+  if (dump_ && !held_.empty()) {
+    passHeld(held_.size());
   }
   if (!file_ || !kind_ || std::exchange(ended_, true)) {
     return;
@@ -73,6 +79,7 @@ void Intake::refuse(std::string_view reason) {
 }
 
 void Intake::cancel() {
+  audits_.cancel();
   if (file_) {
     workspace_.notify({Tone::Neutral, "Stopped reading " + file_->name});
   }
@@ -98,7 +105,7 @@ void Intake::refuseDump(std::string_view reason) {
 }
 
 void Intake::take(File file, const std::shared_ptr<const std::string>& bytes) {
-  if (busy()) {
+  if (hasFile()) {
     workspace_.notify(refusal(file.name, file_->name + " is still being read"));
     return;
   }
@@ -109,7 +116,10 @@ void Intake::take(File file, const std::shared_ptr<const std::string>& bytes) {
 }
 
 bool Intake::work() {
-  if (DumpSource& source = workspace_.dumpSource; !busy() && std::exchange(source.wantsReopening, false)) {
+  if (audits_.work()) {
+    return true;
+  }
+  if (DumpSource& source = workspace_.dumpSource; !hasFile() && std::exchange(source.wantsReopening, false)) {
     std::function(source.reopen)();
     return true;
   }
@@ -149,7 +159,7 @@ void Intake::showDump() {
 
 Intake::Progress Intake::progress() const {
   if (!file_) {
-    return {};
+    return audits_.busy() ? Progress{audits_.progress(), audits_.share()} : Progress();
   }
   if (ended_) {
     return {fmt::format("Analysing {} of {}", counted(dump_->records(), "record"), file_->name), 1};
@@ -184,15 +194,20 @@ void Intake::decide() {
 void Intake::beginDump() {
   reading_ = isAwaitedDump() ? workspace_.dumpSource.reading : DumpReading();
   reading_.readOptions()
-      .and_then([&](dump::ReadOptions options) {
+      .map([&](dump::ReadOptions options) {
         dump_ = std::make_shared<Dataset>(file_->path.empty() ? file_->name : file_->path, std::move(options),
                                           reading_.topic);
         if (isAwaitedDump()) {
           dump_->markAwaited();
         }
-        return dump_->feed(std::exchange(held_, {}));
       })
       .or_else([&](const Error& error) { refuseDump(error.message); });
+}
+
+void Intake::passHeld(std::size_t mostBytes) {
+  const Result<void> fed = dump_->feed(std::string_view(held_).substr(0, mostBytes));
+  held_.erase(0, mostBytes);
+  fed.or_else([&](const Error& error) { refuseDump(error.message); });
 }
 
 void Intake::reset() {

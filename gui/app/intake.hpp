@@ -9,6 +9,7 @@
 
 #include <keyroute/changes/intake/kind.hpp>
 
+#include "gui/app/audit_intake.hpp"
 #include "gui/app/workspace.hpp"
 
 namespace keyroute::gui {
@@ -30,7 +31,10 @@ class Intake {
     std::optional<double> share;
   };
 
-  explicit Intake(Workspace& workspace) : workspace_(workspace) {}
+  Intake(Workspace& workspace, Platform& platform) : workspace_(workspace), audits_(workspace, platform) {}
+
+  /// For folders, segments, several dumps and live clusters.
+  [[nodiscard]] AuditIntake& audits() { return audits_; }
 
   void begin(File file);
   /// False once no more is wanted, after a fault or `cancel`. A chunk of up to 256 KiB takes a few milliseconds.
@@ -45,18 +49,21 @@ class Intake {
   /// Goes on with a dump's analysis. False when there is nothing to do.
   bool work();
   /// From `begin` until the file has been shown or refused.
-  [[nodiscard]] bool busy() const { return file_.has_value(); }
+  [[nodiscard]] bool hasFile() const { return file_.has_value(); }
+  [[nodiscard]] bool busy() const { return hasFile() || audits_.busy(); }
   [[nodiscard]] Progress progress() const;
 
  private:
   void decide();
   void beginDump();
+  void passHeld(std::size_t mostBytes);
   void showDump();
   void refuseDump(std::string_view reason);
   [[nodiscard]] bool isAwaitedDump() const;
   void reset();
 
   Workspace& workspace_;
+  AuditIntake audits_;
   std::optional<File> file_;
   std::optional<intake::Kind> kind_;
   std::uint64_t bytesRead_ = 0;

@@ -9,6 +9,7 @@
 #include <keyroute/autoscale/snapshot_json.hpp>
 #include <keyroute/base/numbers.hpp>
 #include <keyroute/changes/importer/in_place.hpp>
+#include <keyroute/evidence/audit/saved.hpp>
 
 #include "gui/widgets/marks.hpp"
 
@@ -48,7 +49,7 @@ void openRoutingFile(Workspace& workspace, const Document::Source& source) {
   }
   // A file that is opened again still has its live segments elsewhere.
   document.missState(stateName);
-  if (workspace.view == "key" || workspace.view == "distribution") {
+  if (workspace.view == "cluster" || workspace.view == "key" || workspace.view == "distribution") {
     workspace.view = "file";
   }
   if (replacesChanges) {
@@ -98,6 +99,17 @@ void openMetrics(Workspace& workspace, Document::Source source) {
   workspace.metrics = std::make_shared<const MetricsFile>(
       MetricsFile{source.path.empty() ? source.name : source.path, std::move(*data), awaited});
   workspace.view = "autoscale";
+}
+
+void openSavedAudit(Workspace& workspace, Document::Source source) {
+  auto report = audit::readSaved(std::move(source.bytes));
+  if (!report) {
+    workspace.notify(refusalFor(source.name, report.error()));
+    return;
+  }
+  workspace.audit = {ShownAudit::Origin::SavedJson, source.name,
+                     std::make_shared<const audit::Report>(std::move(*report))};
+  workspace.view = "cluster";
 }
 
 std::string viewForImport(std::optional<importer::Format> format) {
@@ -157,6 +169,8 @@ void openWhole(Workspace& workspace, intake::Kind kind, Document::Source source)
     decideSnapshot(workspace, std::move(source));
   } else if (kind == Metrics) {
     openMetrics(workspace, std::move(source));
+  } else if (kind == Audit) {
+    openSavedAudit(workspace, std::move(source));
   } else if (kind == Variables) {
     openProperties(workspace, std::move(source));
   } else {

@@ -42,6 +42,18 @@ void reopenDocument(Document& document, share::State& state) {
   }
 }
 
+/// Whatever else is kept of an audit, its name is, so that the example is not taken for it.
+void bindAuditName(Workspace& workspace, Settings& settings) {
+  using enum ShownAudit::Origin;
+  std::string name = workspace.audit.name;
+  int isLive = workspace.audit.origin == Live ? 1 : 0;
+  settings.bind("audit", name);
+  settings.bind("auditIsLive", isLive, 0, 1);
+  if (name != workspace.audit.name) {
+    workspace.audit = name.empty() ? ShownAudit() : ShownAudit{isLive != 0 ? Live : Files, name};
+  }
+}
+
 }  // namespace
 
 /// Dumps and metrics never travel, but their names do, so that nothing else is taken for them.
@@ -91,6 +103,10 @@ share::State App::stateOf(Scope scope) {
   if (scope == Scope::AllViews || workspace_.view == "distribution" || workspace_.view == "autoscale") {
     bindInputs(state.settings, Settings::Direction::Save);
   }
+  if (scope == Scope::AllViews || workspace_.view == "cluster") {
+    Settings input(state.settings, "input", Settings::Direction::Save);
+    bindAuditName(workspace_, input);
+  }
   for (std::size_t i = 0; i < views_.size(); ++i) {
     if (scope == Scope::AllViews || i == viewIndex()) {
       Settings settings(state.settings, allViews()[i].id, Settings::Direction::Save);
@@ -113,6 +129,8 @@ Result<void> App::restore(std::string_view link) {
   }
   workspace_.view = state->view;
   workspace_.topic = state->settings["topic"];
+  Settings input(state->settings, "input", Settings::Direction::Restore);
+  bindAuditName(workspace_, input);
   bindInputs(state->settings, Settings::Direction::Restore);
   workspace_.notices.dropEarlier();
   if (state->settings.contains("document.lost")) {

@@ -3,9 +3,12 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include <keyroute/evidence/audit/report.hpp>
+
+#include "gui/job/request.hpp"
 
 namespace keyroute::gui {
 
@@ -22,6 +25,8 @@ struct ShownAudit {
   std::string arguments;
   /// Has one topic's records read again into Distribution. Unset where they are not at hand.
   std::function<void(const std::string& topic)> readTopic;
+  /// What was read, if it can be read again.
+  std::optional<job::Request> files;
 };
 
 }  // namespace keyroute::gui

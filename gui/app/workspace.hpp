@@ -63,6 +63,10 @@ struct Workspace {
   std::optional<Place> jump;
   Notices notices;
   bool wantsFiles = false;
+  bool wantsFolder = false;
+  std::optional<job::Request> wantsAudit;
+  /// A page cannot reach a broker.
+  bool canConnect = false;
   std::optional<Download> wantsSaved;
 
   void notify(Notice next) { notices.add(std::move(next)); }
@@ -70,6 +74,9 @@ struct Workspace {
   void readDumpAs(DumpReading reading);
   /// Opens a topic of `audit` in Distribution, with its figures alone. Its records may follow, as a new `dump`.
   void showTopic(const audit::Topic& shown);
+  [[nodiscard]] bool awaitsExampleAudit() const {
+    return view == "cluster" && audit.origin == ShownAudit::Origin::Example && !audit.report;
+  }
   void showInFile(Place place);
   /// The document as a word of a command line.
   [[nodiscard]] std::string fileArgument() const;

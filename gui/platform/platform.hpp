@@ -6,6 +6,8 @@
 
 #include <keyroute/base/result.hpp>
 
+#include "gui/job/request.hpp"
+
 namespace keyroute::gui {
 
 class App;
@@ -40,6 +42,10 @@ class Platform {
   virtual ~Platform() = default;
 
   virtual void pickFiles() = 0;
+  virtual void pickFolder() = 0;
+  /// Its messages go to `AuditIntake::take` until it is stopped. One runs at a time.
+  virtual void startJob(const job::Request& request) = 0;
+  virtual void stopJob() = 0;
   /// `done` may be called later, or never if the user backs out.
   virtual void save(SaveRequest request, SaveDone done) = 0;
   /// What a share link's fragment is appended to.

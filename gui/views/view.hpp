@@ -46,6 +46,7 @@ struct ViewEntry {
 /// In the order of the sidebar.
 [[nodiscard]] std::span<const ViewEntry> allViews();
 
+std::unique_ptr<View> createClusterView();
 std::unique_ptr<View> createKeyView();
 std::unique_ptr<View> createDistributionView();
 std::unique_ptr<View> createGroupIdView();

@@ -270,13 +270,14 @@ bool textField(std::string_view name, std::string& text, const FieldLook& look) 
   ImGui::PushStyleColor(ImGuiCol_Text, colour(active ? Ink::Text : look.ink));
   ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, look.compact ? ImVec2(7, 3) : ImVec2(10, 6));
   ImGui::SetNextItemWidth(look.width > 0 ? look.width : roomAcross());
-  const bool changed = ImGui::InputTextWithHint(id.c_str(), std::string(look.hint).c_str(), &text,
-                                                pasted ? ImGuiInputTextFlags_CallbackAlways : 0,
-                                                pasted ? pasteWhole : nullptr, pasted ? &*pasted : nullptr);
+  const bool changed = ImGui::InputTextWithHint(
+      id.c_str(), std::string(look.hint).c_str(), &text,
+      (pasted ? ImGuiInputTextFlags_CallbackAlways : 0) | (look.secret ? ImGuiInputTextFlags_Password : 0),
+      pasted ? pasteWhole : nullptr, pasted ? &*pasted : nullptr);
   ImGui::PopStyleVar();
   ImGui::PopStyleColor(2);
   ImGui::PopFont();
-  probe::lastItem("field", name, text);
+  probe::lastItem("field", name, look.secret ? std::string(text.size(), '*') : text);
   if (changed) {
     requestFrames();
   }

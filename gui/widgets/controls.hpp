@@ -63,6 +63,7 @@ struct FieldLook {
   bool compact = false;
   Ink ink = Ink::Text;
   bool verbatim = false;  ///< A paste keeps its tabs and other control characters.
+  bool secret = false;    ///< It is not shown, and cannot be copied.
 };
 bool textField(std::string_view name, std::string& text, const FieldLook& look = {});
 

@@ -5,7 +5,9 @@
 
 #include <emscripten.h>
 
+#include <keyroute/base/text.hpp>
 #include <keyroute/base/unicode.hpp>
+#include <keyroute/changes/intake/several.hpp>
 
 #include "gui/platform/window.hpp"
 #include "gui/widgets/fonts.hpp"
@@ -31,6 +33,11 @@ class BrowserPlatform final : public Platform {
   explicit BrowserPlatform(std::string url) : url_(std::move(url)) {}
 
   void pickFiles() override { tellPage("pickFiles"); }
+  void pickFolder() override { tellPage("pickFolder"); }
+  void startJob(const job::Request& request) override {
+    tellPage("startJob", std::to_string(request.drop), job::pack(request));
+  }
+  void stopJob() override { tellPage("stopJob"); }
   void save(SaveRequest request, SaveDone done) override {
     tellPage("download", request.name, request.bytes);
     done(Saved{request.name});
@@ -60,6 +67,8 @@ struct Page {
   App app{platform};
   /// What the last paste event brought: a page cannot read the clipboard at other times.
   std::string pasted;
+  /// The drop that is being sorted.
+  intake::Several several{0};
 };
 
 std::unique_ptr<Page> page;
@@ -167,7 +176,7 @@ EMSCRIPTEN_KEEPALIVE bool keyroute_keep_session() {
 /// True if Undo leads to unsaved changes to another file, which no session holds.
 EMSCRIPTEN_KEEPALIVE bool keyroute_unsaved_in_history() { return page->app.workspace().document.unsavedInHistory(); }
 
-EMSCRIPTEN_KEEPALIVE bool keyroute_file_busy() { return page->app.intake().busy(); }
+EMSCRIPTEN_KEEPALIVE bool keyroute_file_busy() { return page->app.intake().hasFile(); }
 
 /// The inbox holds the file's name, and `number` is what the page knows it by.
 EMSCRIPTEN_KEEPALIVE void keyroute_file_begin(double size, int number) {
@@ -181,6 +190,29 @@ EMSCRIPTEN_KEEPALIVE void keyroute_file_end() { page->app.intake().end(); }
 
 /// The inbox holds the reason.
 EMSCRIPTEN_KEEPALIVE void keyroute_file_refuse() { page->app.intake().refuse(inbox); }
+
+EMSCRIPTEN_KEEPALIVE void keyroute_drop_begin(std::size_t count) { page->several = intake::Several(count); }
+
+EMSCRIPTEN_KEEPALIVE void keyroute_drop_add_folder() { page->several.addFolder(); }
+
+/// The inbox holds the file's name, a slash, and its first bytes.
+EMSCRIPTEN_KEEPALIVE void keyroute_drop_add_file() {
+  const auto [name, head] = splitOnce(inbox, '/');
+  page->several.addFile(name, head);
+}
+
+EMSCRIPTEN_KEEPALIVE bool keyroute_drop_is_audited(std::size_t index) { return page->several.audited()[index]; }
+
+/// The inbox holds the paths, with a zero byte between two.
+EMSCRIPTEN_KEEPALIVE void keyroute_drop_audit(std::uint32_t drop) {
+  const std::vector<std::string_view> paths = split(inbox, '\0');
+  page->app.intake().audits().start({{paths.begin(), paths.end()}, drop});
+}
+
+EMSCRIPTEN_KEEPALIVE void keyroute_job_take() { page->app.intake().audits().take(inbox); }
+
+/// The inbox holds the reason.
+EMSCRIPTEN_KEEPALIVE void keyroute_job_refuse() { page->app.intake().audits().refuse(inbox); }
 
 }  // extern "C"
 

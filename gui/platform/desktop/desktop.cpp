@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
+#include <utility>
 
 #include <SDL.h>
 #include <poll.h>
 
+#include <keyroute/changes/intake/several.hpp>
+#include <keyroute/evidence/dump/format.hpp>
 #include <keyroute/hosts/share/link.hpp>
 
 #include "gui/widgets/fonts.hpp"
@@ -42,9 +45,45 @@ bool hasInput(const native::Input& input) {
   return ::poll(&request, 1, 0) != 0;
 }
 
+/// Nothing for what is no regular file, or cannot be read: opening it will say why.
+std::string firstBytesOf(const std::string& path) {
+  std::string head(dump::kHeadBytes, '\0');
+  std::ifstream file;
+  if (std::error_code error; std::filesystem::is_regular_file(path, error)) {
+    file.open(path, std::ios::binary);
+    file.read(head.data(), std::ssize(head));
+  }
+  head.resize(static_cast<std::size_t>(file.gcount()));
+  return head;
+}
+
 }  // namespace
 
-void DesktopPlatform::open(const std::string& path) {
+void DesktopPlatform::open(const std::vector<std::string>& paths) {
+  intake::Several several(paths.size());
+  for (const std::string& path : paths) {
+    if (std::error_code error; std::filesystem::is_directory(path, error)) {
+      several.addFolder();
+    } else {
+      several.addFile(std::filesystem::path(path).filename().string(), firstBytesOf(path));
+    }
+  }
+  const std::vector<bool> audited = several.audited();
+  job::Request request;
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    std::error_code error;
+    if (audited[i] && (std::filesystem::exists(paths[i], error) || !share::looksLikeLink(paths[i]))) {
+      request.paths.push_back(paths[i]);
+    } else {
+      queue(paths[i]);
+    }
+  }
+  if (!request.paths.empty()) {
+    queuedAudit_ = std::move(request);
+  }
+}
+
+void DesktopPlatform::queue(const std::string& path) {
   queue_.push_back(path);
   std::ranges::stable_partition(queue_, [](const std::string& queued) { return !queued.ends_with(".state.json"); });
 }
@@ -63,7 +102,7 @@ void DesktopPlatform::beginNext(App& app) {
   if (regular) {
     file.path = path;
     file.size = std::filesystem::file_size(path, error);
-    file.reopen = [this, path] { open(path); };
+    file.reopen = [this, path] { queue(path); };
   }
   app.intake().begin(std::move(file));
   input_.emplace(path, native::Input::Opening::AtOnce);
@@ -87,10 +126,27 @@ void DesktopPlatform::finishReading(App& app, const std::string& path) {
   }
 }
 
-double DesktopPlatform::read(App& app) {
+double DesktopPlatform::read(App& app) { return std::min({readFiles(app), hearJob(app)}); }
+
+double DesktopPlatform::hearJob(App& app) {
+  // After the other files of its drop, so that it ends up in front.
+  if (queuedAudit_ && queue_.empty() && !app.intake().hasFile()) {
+    app.intake().audits().start(*std::exchange(queuedAudit_, {}));
+  }
+  for (const double until = now() + kReadSeconds; job_ && now() < until;) {
+    const std::optional<std::string> message = job_->take();
+    if (!message) {
+      return kPipePollSeconds;
+    }
+    app.intake().audits().take(*message);
+  }
+  return job_ ? 0 : kNever;
+}
+
+double DesktopPlatform::readFiles(App& app) {
   try {
     for (const double until = now() + kReadSeconds; now() < until;) {
-      if (!app.intake().busy()) {
+      if (!app.intake().hasFile()) {
         input_.reset();
         if (queue_.empty()) {
           return kNever;
@@ -119,8 +175,10 @@ bool DesktopPlatform::recallDarkTheme() {
 void DesktopPlatform::rememberTheme(bool dark) { std::ofstream(themePath()) << (dark ? "dark\n" : "light\n"); }
 
 void DesktopPlatform::pickFiles() {
-  dialog_.askToOpen([this](const std::filesystem::path& path) { open(path.string()); });
+  dialog_.askToOpen([this](const std::filesystem::path& path) { open({path.string()}); });
 }
+
+void DesktopPlatform::pickFolder() { pickFiles(); }
 
 Result<Platform::Saved> DesktopPlatform::write(const std::filesystem::path& path, std::string_view bytes) {
   try {

@@ -5,9 +5,11 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "gui/app/app.hpp"
 #include "gui/platform/desktop/file_dialog.hpp"
+#include "gui/platform/desktop/job_thread.hpp"
 #include "native/files.hpp"
 
 namespace keyroute::gui {
@@ -17,13 +19,16 @@ class DesktopPlatform final : public Platform {
  public:
   explicit DesktopPlatform(std::string probePath) : probePath_(std::move(probePath)) {}
 
-  /// Queues a file, `-` or a share link. A state file waits for the others, since it belongs to a routing file.
-  void open(const std::string& path);
+  /// Queues files, folders, `-` or share links that came together.
+  void open(const std::vector<std::string>& paths);
   /// Reads queued files for a few milliseconds. Returns the seconds until it should be called again, or `kNever`.
   double read(App& app);
   [[nodiscard]] static bool recallDarkTheme();
 
   void pickFiles() override;
+  void pickFolder() override;
+  void startJob(const job::Request& request) override { job_.emplace(request); }
+  void stopJob() override { job_.reset(); }
   void save(SaveRequest request, SaveDone done) override;
   [[nodiscard]] std::string playgroundUrl() override;
   void rememberTheme(bool dark) override;
@@ -33,6 +38,10 @@ class DesktopPlatform final : public Platform {
   void drawDialogs() override { dialog_.draw(); }
 
  private:
+  /// A state file waits for the others, since it belongs to a routing file.
+  void queue(const std::string& path);
+  double readFiles(App& app);
+  double hearJob(App& app);
   void beginNext(App& app);
   void finishReading(App& app, const std::string& path);
   Result<Saved> write(const std::filesystem::path& path, std::string_view bytes);
@@ -40,6 +49,8 @@ class DesktopPlatform final : public Platform {
   std::string probePath_;
   FileDialog dialog_;
   std::deque<std::string> queue_;
+  std::optional<job::Request> queuedAudit_;
+  std::optional<JobThread> job_;
   std::optional<native::Input> input_;
   std::filesystem::file_time_type versionBeingRead_;
   /// When each file was last read or written here, to notice that someone else has changed it since.

@@ -54,9 +54,18 @@ void FileDialog::enter(const fs::path& folder) {
   requestFrames();
 }
 
-void FileDialog::choose(const std::string& name) {
+fs::path FileDialog::pathOf(const std::string& name) const {
   const char* const home = std::getenv("HOME");
-  const fs::path path = name.starts_with("~/") && home != nullptr ? fs::path(home) / name.substr(2) : folder_ / name;
+  return name.starts_with("~/") && home != nullptr ? fs::path(home) / name.substr(2) : folder_ / name;
+}
+
+void FileDialog::openFolder() {
+  open_ = false;
+  std::exchange(chosen_, {})(name_.empty() ? folder_ : pathOf(name_));
+}
+
+void FileDialog::choose(const std::string& name) {
+  const fs::path path = pathOf(name);
   std::error_code error;
   if (fs::is_directory(path, error)) {
     name_ = name == name_ ? "" : name_;
@@ -73,7 +82,7 @@ void FileDialog::choose(const std::string& name) {
 }
 
 void FileDialog::draw() {
-  const Dialog dialog(saving_ ? "Save a file" : "Open a file", open_, 620);
+  const Dialog dialog(saving_ ? "Save a file" : "Open a file or a folder", open_, 620);
   if (!dialog.shown() || !open_) {
     return;
   }
@@ -103,6 +112,13 @@ void FileDialog::draw() {
   ImGui::SameLine();
   if (button(saving_ ? (replacing_.empty() ? "Save here" : "Replace") : "Open this", Icon::None, Emphasis::Primary)) {
     picked = name_;
+  }
+  if (!saving_) {
+    ImGui::SameLine();
+    if (button("Open this folder", Icon::Folder)) {
+      openFolder();
+      return;
+    }
   }
   if (picked && !picked->empty()) {
     choose(*picked);

@@ -7,7 +7,7 @@
 
 namespace keyroute::gui {
 
-/// Chooses a file to open or a place to save, with no toolkit besides ImGui.
+/// Chooses a file or a folder to open, or a place to save, with no toolkit besides ImGui.
 class FileDialog {
  public:
   using Chosen = std::function<void(const std::filesystem::path&)>;
@@ -26,6 +26,9 @@ class FileDialog {
   };
 
   void enter(const std::filesystem::path& folder);
+  [[nodiscard]] std::filesystem::path pathOf(const std::string& name) const;
+  /// The one that is typed, or else the one that is listed.
+  void openFolder();
   void choose(const std::string& name);
 
   bool open_ = false;

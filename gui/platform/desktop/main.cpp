@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <cstdlib>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
@@ -21,8 +23,8 @@ namespace {
 
 constexpr std::string_view kUsage = R"(Usage: keyroute-explorer [OPTIONS] [FILE...]
 
-Shows where messages go, and why. Each FILE is a routing file, a dump, a metrics export, a file to import or a share
-link. - is standard input.
+Shows where messages go, and why. Each FILE is a broker's folder, a log segment, a dump, an audit's JSON, a routing
+file, a metrics export, a file to import or a share link. - is standard input.
 
 Options:
   --scale FACTOR       Pixels to a point, from 1 to 4; the display's own if left out
@@ -79,14 +81,17 @@ Result<Arguments> parseArguments(std::span<char*> words) {
   return arguments;
 }
 
-void dispatch(const SDL_Event& event, Window& window, App& app, DesktopPlatform& platform) {
+void dispatch(const SDL_Event& event, Window& window, App& app, DesktopPlatform& platform,
+              std::vector<std::string>& dropped) {
   if (event.type == SDL_QUIT) {
     app.requestQuit();
   } else if (event.type == SDL_DROPBEGIN) {
     app.beginRound();
+  } else if (event.type == SDL_DROPCOMPLETE) {
+    platform.open(std::exchange(dropped, {}));
   } else if (event.type == SDL_DROPFILE || event.type == SDL_DROPTEXT) {
     if (event.type == SDL_DROPFILE) {
-      platform.open(event.drop.file);
+      dropped.emplace_back(event.drop.file);
     } else {
       app.paste(event.drop.file);
     }
@@ -99,9 +104,9 @@ void runUntilQuit(Window& window, const Arguments& arguments) {
   applyTheme(DesktopPlatform::recallDarkTheme());
   DesktopPlatform platform(arguments.probePath);
   App app(platform);
-  for (const std::string& file : arguments.files) {
-    platform.open(file);
-  }
+  app.workspace().canConnect = true;
+  platform.open(arguments.files);
+  std::vector<std::string> dropped;
   while (true) {
     const double drawIn = window.advance(app, platform);
     const double readIn = platform.read(app);
@@ -115,7 +120,7 @@ void runUntilQuit(Window& window, const Arguments& arguments) {
     SDL_Event event;
     for (int got = SDL_WaitEventTimeout(&event, wait == kNever ? -1 : static_cast<int>(std::ceil(wait * 1000)));
          got != 0; got = SDL_PollEvent(&event)) {
-      dispatch(event, window, app, platform);
+      dispatch(event, window, app, platform, dropped);
     }
   }
 }
@@ -149,5 +154,9 @@ int run(std::span<char*> words) {
 int main(int argc, char** argv) {
   // Without a display SDL would settle for a window that nobody can see.
   SDL_SetHintWithPriority(SDL_HINT_VIDEODRIVER, "x11,wayland,cocoa", SDL_HINT_DEFAULT);
-  return keyroute::gui::run(std::span(argv, static_cast<std::size_t>(argc)).subspan(1));
+  const int status = keyroute::gui::run(std::span(argv, static_cast<std::size_t>(argc)).subspan(1));
+  if (keyroute::gui::JobThread::anyRuns()) {
+    std::_Exit(status);
+  }
+  return status;
 }

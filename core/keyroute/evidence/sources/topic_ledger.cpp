@@ -22,8 +22,7 @@ void mergeSummary(dump::Summary& into, const dump::Summary& more) {
 }  // namespace
 
 bool TopicSink::takes(std::string_view topic, bool isAllThereIs) const {
-  return (isAllThereIs || !isInternalTopic(topic) || std::ranges::count(named, topic) > 0) &&
-         (!wants || wants(topic));
+  return (isAllThereIs || !isInternalTopic(topic) || std::ranges::count(named, topic) > 0) && (!wants || wants(topic));
 }
 
 void TopicLedger::open(const Coverage& known, bool isLast) {

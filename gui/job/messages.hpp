@@ -1,0 +1,62 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <keyroute/evidence/audit/report.hpp>
+#include <keyroute/evidence/dump/record.hpp>
+
+#include "gui/job/request.hpp"
+
+/// A worker shares no memory with the page, so all that passes between a job and the app is bytes. Both ends are of one
+/// build, and nothing here is stored or comes from outside. An audit's JSON would not do: it has no repairs, and takes
+/// many frames to parse.
+namespace keyroute::gui::job {
+
+[[nodiscard]] std::string pack(Request request);
+[[nodiscard]] Request unpackRequest(std::string_view bytes);
+
+/// The job's end. Each message is small enough for the app to take within a frame.
+class Outbox {
+ public:
+  /// `post` gives false once nobody listens.
+  explicit Outbox(std::function<bool(std::string)> post) : post_(std::move(post)) {}
+
+  [[nodiscard]] bool isStopped() const { return isStopped_; }
+  [[nodiscard]] bool isProgressDue() const { return Clock::now() >= progressDue_; }
+  void showProgress(std::string text, std::optional<double> share = {});
+  void add(std::span<const dump::Record> records);
+
+  /// Each of these ends the job.
+  void finish(Result<audit::Report> report);
+  void finish(sources::Coverage coverage);
+  void refuse(std::string reason);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void flush(std::size_t leastBytes = 0);
+
+  std::function<bool(std::string)> post_;
+  std::string bytes_;
+  Clock::time_point progressDue_;
+  bool isStopped_ = false;
+};
+
+/// The app's end: what the messages have said so far.
+struct Inbox {
+  void take(std::string_view message, const dump::Sink& sink);
+
+  std::string progress;
+  std::optional<double> share;
+  audit::Report report;
+  sources::Coverage coverage;
+  std::optional<std::string> refusal;
+  bool isDone = false;
+};
+
+}  // namespace keyroute::gui::job

@@ -1,0 +1,125 @@
+#include "gui/views/cluster_form.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <keyroute/base/text.hpp>
+#include <keyroute/evidence/audit/options.hpp>
+
+#include "gui/widgets/controls.hpp"
+#include "gui/widgets/form.hpp"
+#include "gui/widgets/marks.hpp"
+
+namespace keyroute::gui {
+namespace {
+
+/// The first of each sets nothing, and leaves the choice to the file or to librdkafka.
+constexpr std::array<std::string_view, 5> kSecurityProtocols{"Default", "PLAINTEXT", "SSL", "SASL_PLAINTEXT",
+                                                             "SASL_SSL"};
+constexpr std::array<std::string_view, 4> kSaslMechanisms{"Default", "PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"};
+
+std::vector<std::string> wordsOf(std::string_view text) {
+  std::vector<std::string> words;
+  for (const std::string_view word : split(text, ' ')) {
+    // A space after a comma does not end a list.
+    if (!words.empty() && words.back().ends_with(',')) {
+      words.back() += word;
+    } else if (!word.empty()) {
+      words.emplace_back(word);
+    }
+  }
+  return words;
+}
+
+void chooseAmong(Form& form, std::string_view name, std::span<const std::string_view> names, std::size_t& chosen) {
+  chosen = form.choice(name, names[chosen], {names.size(), [&](std::size_t i) { return ListRow{names[i]}; }}, 170)
+               .value_or(chosen);
+}
+
+void explainWhyNot() {
+  const Card card("A live cluster");
+  remark(Tone::Neutral, "A web page cannot speak Kafka's protocol, since browsers give it no plain connection.",
+         "Connect in keyroute-explorer, or run this command and drop audit.json here.");
+  constexpr std::string_view kCommand = "keyroute audit -b HOST:9092 -F client.properties --json > audit.json";
+  paragraph(kCommand, kMono);
+  if (button("Copy this command", Icon::Copy)) {
+    ImGui::SetClipboardText(std::string(kCommand).c_str());
+  }
+}
+
+}  // namespace
+
+Result<std::vector<std::vector<std::string>>> readJoins(std::string_view text) {
+  std::vector<audit::JoinedTopics> joins;
+  for (const std::string& word : wordsOf(text)) {
+    Result<audit::JoinedTopics> join = audit::parseJoin(word);
+    if (!join) {
+      return fail(join.error().message);
+    }
+    joins.push_back(std::move(*join));
+  }
+  return joins;
+}
+
+bool ClusterForm::logsIn() const {
+  return kSecurityProtocols[protocol_].starts_with("SASL") || (protocol_ == 0 && !trim(settingsFile_).empty());
+}
+
+Result<job::Request> ClusterForm::request() const {
+  job::Request request{.brokers = std::string(trim(brokers_)), .settingsFile = std::string(trim(settingsFile_))};
+  if (request.brokers.empty() && request.settingsFile.empty()) {
+    return fail("name the brokers, or a settings file that does");
+  }
+  const auto set = [&](std::string_view name, std::string_view value, bool isGiven) {
+    if (isGiven) {
+      request.settings.push_back({std::string(name), std::string(value)});
+    }
+  };
+  set("security.protocol", kSecurityProtocols[protocol_], protocol_ > 0);
+  set("sasl.mechanism", kSaslMechanisms[mechanism_], logsIn() && mechanism_ > 0);
+  set("sasl.username", user_, logsIn() && !user_.empty());
+  set(job::kPasswordSetting, password_, logsIn() && !password_.empty());
+  for (const std::string& word : wordsOf(topics_)) {
+    for (const std::string_view pattern : split(word, ',')) {
+      request.patterns.emplace_back(pattern);
+    }
+  }
+  return readJoins(joins_).map([&](std::vector<audit::JoinedTopics> joins) {
+    request.joins = std::move(joins);
+    return request;
+  });
+}
+
+void ClusterForm::draw(Workspace& workspace) {
+  if (!workspace.canConnect) {
+    explainWhyNot();
+    return;
+  }
+  const Card card("A live cluster", "It is only read: the newest records of each topic, and the consumer groups.");
+  const float wide = std::min(300.F, roomAcross());
+  {
+    Form form;
+    form.text("Brokers", brokers_, {wide, "host:9092"});
+    form.text("Settings file", settingsFile_, {wide, "client.properties"});
+    chooseAmong(form, "Security", kSecurityProtocols, protocol_);
+    if (logsIn()) {
+      chooseAmong(form, "Mechanism", kSaslMechanisms, mechanism_);
+      form.text("User", user_, {170});
+      form.text("Password", password_, {.width = 170, .secret = true});
+    }
+    form.text("Only these topics", topics_, {wide, "all, or such as orders*"});
+    form.text("Joined topics", joins_, {wide, "orders,customers"});
+  }
+  if (!button("Audit it", Icon::None, Emphasis::Primary)) {
+    return;
+  }
+  Result<job::Request> wanted = request();
+  if (!wanted) {
+    workspace.notify({Tone::Fault, "Could not connect: " + wanted.error().message});
+    return;
+  }
+  workspace.wantsAudit = std::move(*wanted);
+  forgetPassword();
+}
+
+}  // namespace keyroute::gui

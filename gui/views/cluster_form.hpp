@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "gui/app/workspace.hpp"
+
+namespace keyroute::gui {
+
+/// `orders,customers stock,prices`: the joins, as `--join` takes each.
+[[nodiscard]] Result<std::vector<std::vector<std::string>>> readJoins(std::string_view text);
+
+/// Asks how to reach a live cluster. None of it is kept in a link or over a restart.
+class ClusterForm {
+ public:
+  void draw(Workspace& workspace);
+  void forgetPassword() { password_ = {}; }
+
+ private:
+  [[nodiscard]] Result<job::Request> request() const;
+  [[nodiscard]] bool logsIn() const;
+
+  std::string brokers_;
+  std::string settingsFile_;
+  std::size_t protocol_ = 0;
+  std::size_t mechanism_ = 0;
+  std::string user_;
+  std::string password_;
+  std::string topics_;
+  std::string joins_;
+};
+
+}  // namespace keyroute::gui
