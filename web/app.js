@@ -37,6 +37,15 @@ export class App {
     this.#frame ||= requestAnimationFrame(() => this.#advance());
   }
 
+  /** Answers a click before the next frame, for what a browser allows only during the click. */
+  catchUp() {
+    // The pointer's arrival, the press and the release take a pass each.
+    for (let pass = 0; pass < 3; ++pass) {
+      cancelAnimationFrame(this.#frame);
+      this.#advance();
+    }
+  }
+
   /** For a program that could not start. */
   stop() {
     cancelAnimationFrame(this.#frame);

@@ -7,6 +7,9 @@ export interface Program {
   _keyroute_advance(): number;
   _keyroute_key(control: boolean, shift: boolean): void;
   _keyroute_type(): void;
+  _keyroute_wants_text(): number;
+  _keyroute_begin_drag(x: number, y: number): number;
+  _keyroute_scroll(down: boolean, pixels: number): number;
   _keyroute_set_pasted(): void;
   _keyroute_begin_round(): void;
   _keyroute_take_font(): void;

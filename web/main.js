@@ -6,6 +6,7 @@ import { startJob, stopJob } from "./jobs.js";
 import { connectKeyboard, copy, placeCaret } from "./keyboard.js";
 import create from "./keyroute.js";
 import { forgetSession, keepSession, leaveSessionBehind, recall, recallSessions, remember } from "./storage.js";
+import { connectTouch } from "./touch.js";
 
 const NO_WEBGL =
   "The playground draws with WebGL, which this browser lacks or has switched off. " +
@@ -159,6 +160,7 @@ async function start() {
     openLink();
   });
   connectKeyboard(app, connectFiles(app));
+  connectTouch(app);
   requestAnimationFrame(() => (element("splash").hidden = true));
 }
 

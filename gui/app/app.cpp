@@ -12,6 +12,7 @@
 #include <keyroute/routing/groupid/pasted.hpp>
 
 #include "gui/app/dataset.hpp"
+#include "gui/app/navigation.hpp"
 #include "gui/widgets/assets.hpp"
 #include "gui/widgets/pace.hpp"
 #include "gui/widgets/value_field.hpp"
@@ -83,11 +84,13 @@ bool App::pasteLine(std::string_view line) {
   if (workspace_.view == "file" && trim(line).starts_with('{')) {
     return false;
   }
-  // The Key view comes first and takes anything, so the others are asked before it.
-  for (std::size_t i = views_.size(); i-- > 0;) {
-    if (views_[i]->paste(line, false)) {
-      workspace_.view = allViews()[i].id;
-      return true;
+  // The Key view takes anything, so the others are asked before it.
+  for (const bool last : {false, true}) {
+    for (std::size_t i = 0; i < views_.size(); ++i) {
+      if ((allViews()[i].id == "key") == last && views_[i]->paste(line, false)) {
+        workspace_.view = allViews()[i].id;
+        return true;
+      }
     }
   }
   return false;
@@ -217,9 +220,7 @@ void App::handleShortcuts() {
     paste(text);
   }
   for (const ImWchar character : io.InputQueueCharacters) {
-    if (character >= '1' && character - '1' < allViews().size()) {
-      workspace_.view = allViews()[character - '1'].id;
-    }
+    chooseViewByKey(workspace_, character);
   }
   if (ImGui::IsKeyPressed(ImGuiKey_Escape, false)) {
     workspace_.notices.dismissAll();

@@ -70,7 +70,8 @@ class App {
   void save(bool chooseName, bool thenQuit = false);
   void handleShortcuts();
   void drawToolbar(const ImRect& rect);
-  void drawExamplesMenu();
+  void drawSmallToolbar(const ImRect& rect);
+  void listExamples(float rowHeight);
   void drawQuitDialog();
   /// False if the view has nothing to answer from.
   bool drawDocumentCaveats();
@@ -83,6 +84,8 @@ class App {
   ImportForm importForm_;
   std::vector<std::function<void()>> commands_;
   std::uint64_t drawnRevision_ = 0;
+  /// What the finding took at the head of the page in the last frame.
+  float findingHeight_ = 0;
   std::string announced_;
   bool askingToQuit_ = false;
   bool quit_ = false;

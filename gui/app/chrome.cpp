@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include <keyroute/base/numbers.hpp>
-#include <keyroute/changes/check/report.hpp>
 
 #include "gui/widgets/controls.hpp"
 #include "gui/widgets/marks.hpp"
@@ -14,78 +13,29 @@
 namespace keyroute::gui {
 namespace {
 
-/// Below this width of the window, the sidebar becomes a rail.
-constexpr float kRoomyWindow = 1240;
+constexpr float kFindingIndent = 34;
 constexpr float kStatusPadding = 12;
 constexpr float kProgressHeight = 52;
 constexpr std::size_t kShownNotices = 4;
 /// Shared among the notices on show.
 constexpr std::size_t kNoticeDetails = 4;
 
-void drawLogo(ImVec2 at) {
-  fill({at, at + ImVec2(28, 28)}, colour(Ink::Text), 7);
-  ImDrawList& list = *ImGui::GetWindowDrawList();
-  const ImVec2 source = at + ImVec2(8, 14);
-  for (const float y : {7.5F, 20.5F, 14.F}) {
-    const ImVec2 target = at + ImVec2(20.5F, y);
-    list.AddBezierCubic(source, source + ImVec2(7, 0), target - ImVec2(7, 0), target, colour(Ink::Card), 1.5F);
-    list.AddCircleFilled(target, 2.2F, colour(Ink::Card));
-  }
-  list.AddCircleFilled(source, 3.2F, colour(Ink::Card));
-}
-
-bool railItem(const ViewEntry& view, bool selected, float height) {
-  const Pressable area = pressable(view.title, {roomAcross(), height});
-  if (selected || area.hovered) {
-    fill(area.rect, colour(Ink::Text, selected ? 0.09F : 0.05F), kRounding);
-  }
-  const Ink ink = selected ? Ink::Text : Ink::Muted;
-  drawIcon(view.icon, area.rect.GetCenter() - ImVec2(0, 9), ink, 18);
-  drawText(area.rect.GetCenter() + ImVec2(0, 2), view.title, {Font::Small, ink}, Align::Centre);
-  return area.pressed;
-}
-
-void drawDocumentBadge(Workspace& workspace, bool roomy) {
-  const Document& document = workspace.document;
-  const Tone tone = std::max(toneOf(document.findings()), Tone::Good);
-  const std::string state = check::tally(document.findings(), "no problems");
-  const Pressable area = pressable("Open file", {roomAcross(), 58}, document.unsaved() ? "unsaved" : "saved");
-  fill(area.rect, colour(area.hovered ? Ink::Sunken : Ink::Card), 8);
-  outline(area.rect, colour(Ink::Border), 8);
-  if (roomy) {
-    const float room = area.rect.GetWidth() - 24;
-    const float edited =
-        document.unsaved() ? drawText(area.rect.GetTR() + ImVec2(-12, 31), "edited", kSmall, Align::Right) + 6 : 0;
-    drawText(area.rect.Min + ImVec2(12, 9), document.name(), kStrong, Align::Left, room);
-    drawIcon(iconOf(tone), area.rect.Min + ImVec2(18, 40), inkOf(tone), 12);
-    drawText(area.rect.Min + ImVec2(30, 31), state, kSmall, Align::Left, room - 18 - edited);
-  } else {
-    const float centre = area.rect.GetCenter().x;
-    drawIcon(iconOf(tone), {centre, area.rect.Min.y + 19}, inkOf(tone));
-    drawText({centre, area.rect.Min.y + 32}, document.unsaved() ? "edited" : document.name(), kSmall, Align::Centre,
-             area.rect.GetWidth() - 8);
-    if (area.hovered) {
-      tooltip(document.name(), state);
-    }
-  }
-  if (area.pressed) {
-    workspace.view = "file";
-  }
-}
-
 std::span<const Notice> shownNotices(const Workspace& workspace) {
   const std::vector<Notice>& all = workspace.notices.all();
-  return std::span(all).first(std::min(all.size(), kShownNotices));
+  return std::span(all).first(std::min(all.size(), isSmallWindow() ? 1 : kShownNotices));
 }
 
 std::size_t shownDetails(const Workspace& workspace, const Notice& notice) {
-  return std::min(notice.details.size(), kNoticeDetails / shownNotices(workspace).size());
+  return std::min(notice.details.size(), isSmallWindow() ? 1 : kNoticeDetails / shownNotices(workspace).size());
 }
+
+/// In a small window, answers stand under the text.
+bool answersBelow(const Notice& notice) { return isSmallWindow() && !notice.actions.empty(); }
 
 float noticeButtonsWidth(const Notice& notice) {
   float width = 16 + kControlHeight + (notice.details.empty() ? 0 : kControlHeight + 8);
   for (const Notice::Action& action : notice.actions) {
-    width += buttonWidth(action.name) + 8;
+    width += answersBelow(notice) ? 0 : buttonWidth(action.name) + 8;
   }
   return width;
 }
@@ -108,7 +58,7 @@ float noticeHeight(const Workspace& workspace, const Notice& notice, float width
   const auto heightOf = [&](std::string_view text, Font font) {
     return lineHeight(font) * static_cast<float>(wrapLines(text, font, room).size());
   };
-  return 2 * kStatusPadding + heightOf(notice.text, Font::Body) +
+  return 2 * kStatusPadding + (answersBelow(notice) ? kControlHeight + 6 : 0) + heightOf(notice.text, Font::Body) +
          heightOf(noticeDetails(workspace, notice), Font::Small);
 }
 
@@ -123,7 +73,7 @@ void drawProgress(Intake& intake, const ImRect& content) {
   const float right = content.Max.x - buttonWidth("Cancel");
   {
     const Region region(content.Min + ImVec2(0, 8), right - kGap);
-    label(progress.text);
+    drawText(reserve(lineHeight(Font::Body)).Min, progress.text, {}, Align::Left, roomAcross());
     space(-10);
     meter(progress.share.value_or(0), Ink::Text);
   }
@@ -140,11 +90,15 @@ std::optional<Notice::Action> drawNotice(const Workspace& workspace, const Notic
     const Region region(content.Min + ImVec2(0, kStatusPadding), right);
     remark(notice.tone, notice.text, noticeDetails(workspace, notice));
   }
-  moveTo({right + 16, content.Min.y + 6});
+  const ImVec2 beside(right + 16, content.Min.y + 6);
+  moveTo(answersBelow(notice) ? content.GetBL() + ImVec2(kIconSize + 10, -kControlHeight - 10) : beside);
   std::optional<Notice::Action> answer;
   for (const Notice::Action& action : notice.actions) {
     answer = button(action.name) ? action : answer;
     ImGui::SameLine();
+  }
+  if (answersBelow(notice)) {
+    moveTo(beside);
   }
   if (!notice.details.empty()) {
     if (iconButton("Copy the message", Icon::Copy)) {
@@ -155,68 +109,45 @@ std::optional<Notice::Action> drawNotice(const Workspace& workspace, const Notic
   return iconButton("Dismiss", Icon::Close) ? Notice::Action() : answer;
 }
 
-}  // namespace
-
-float drawSidebar(Workspace& workspace, Platform& platform, const ImRect& window) {
-  const bool roomy = window.GetWidth() >= kRoomyWindow;
-  const float width = roomy ? 208 : 92;
-  const float margin = roomy ? 12 : 7;
-  fill({0, 0, width, window.Max.y + 1}, colour(Ink::Sidebar));
-  fill({width - 1, 0, width, window.Max.y + 1}, colour(Ink::Border));
-  drawLogo({roomy ? 20 : (width - 28) / 2, 16});
-  if (roomy) {
-    drawText({58, 16}, "keyroute", {Font::Headline});
+void offerCopy(Workspace& workspace, const std::string& command, Emphasis emphasis) {
+  if (button("Copy command", Icon::Copy, emphasis)) {
+    ImGui::SetClipboardText(command.c_str());
+    const bool stale = workspace.document.unsaved() && command.find(workspace.fileArgument()) != std::string::npos;
+    workspace.notify(
+        {Tone::Good, stale ? "Copied the command. Save first, so that it reads your changes" : "Copied the command"});
   }
-  const Region region({margin, roomy ? 68.F : 56.F}, width - margin - 1);
-  const float railHeight = std::clamp((window.Max.y - 180) / static_cast<float>(allViews().size()) - 2, 40.F, 54.F);
-  ImGui::PushID("sidebar");
-  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, 2});
-  for (const ViewEntry& view : allViews()) {
-    const bool selected = view.id == workspace.view;
-    if (roomy ? listRow({view.title, "", view.icon, selected ? Ink::Text : Ink::Muted, 0, selected}, 36)
-              : railItem(view, selected, std::floor(railHeight))) {
-      workspace.view = view.id;
-    }
-  }
-  ImGui::PopStyleVar();
-
-  moveTo({margin, std::max(window.Max.y - 108, ImGui::GetCursorScreenPos().y)});
-  drawDocumentBadge(workspace, roomy);
-  const std::string_view other = isDarkTheme() ? "Light theme" : "Dark theme";
-  const Icon icon = isDarkTheme() ? Icon::Sun : Icon::Moon;
-  if (!roomy) {
-    ImGui::SetCursorPosX((width - kControlHeight) / 2);
-  }
-  if (roomy ? listRow({other, "", icon}, kControlHeight) : iconButton(other, icon)) {
-    applyTheme(!isDarkTheme());
-    platform.rememberTheme(isDarkTheme());
-  }
-  ImGui::PopID();
-  return width;
 }
 
+}  // namespace
+
 void drawFinding(const Summary& summary, const ImRect& area) {
-  const float left = area.Min.x + 34;
+  const float left = area.Min.x + kFindingIndent;
   const float room = area.Max.x - left;
-  Font font = Font::Headline;
+  Font font = isSmallWindow() ? Font::Title : Font::Headline;
   std::vector<std::string_view> lines = wrapLines(summary.finding, font, room);
   for (const Font smaller : {Font::Title, Font::Strong}) {
-    if (lines.size() > 2) {
+    if (lines.size() > 2 && !isSmallWindow()) {
       font = smaller;
       lines = wrapLines(summary.finding, font, room);
     }
   }
-  if (lines.size() > 3) {
+  if (lines.size() > 3 && !isSmallWindow()) {
     lines[2] =
         std::string_view(summary.finding).substr(static_cast<std::size_t>(lines[2].data() - summary.finding.data()));
     lines.resize(3);
   }
-  float y = std::round(area.GetCenter().y - 4 - lineHeight(font) * static_cast<float>(lines.size()) / 2);
+  float y = std::round(area.GetCenter().y - (isSmallWindow() ? 0 : 4) -
+                       lineHeight(font) * static_cast<float>(lines.size()) / 2);
   drawIcon(iconOf(summary.tone), {area.Min.x + 11, y + lineHeight(font) / 2}, inkOf(summary.tone), 22);
   for (const std::string_view line : lines) {
     drawText({left, y}, line, {font}, Align::Left, room);
     y += lineHeight(font);
   }
+}
+
+float wholeFindingHeight(const Summary& summary, float width) {
+  const std::size_t lines = wrapLines(summary.finding, Font::Title, width - kFindingIndent).size();
+  return lineHeight(Font::Title) * static_cast<float>(lines) + 24;
 }
 
 float statusHeight(const Workspace& workspace, const Intake& intake, float width) {
@@ -279,11 +210,14 @@ void drawCommand(Workspace& workspace, const std::string& command, const ImRect&
   drawText({content.Min.x, top}, "$", {Font::Mono, Ink::Faint});
   drawText({content.Min.x + 16, top}, command, {Font::Mono, Ink::Muted}, Align::Left, right - content.Min.x - 24);
   moveTo({right, content.Min.y + 5});
-  if (button("Copy command", Icon::Copy, Emphasis::Quiet)) {
-    ImGui::SetClipboardText(command.c_str());
-    const bool stale = workspace.document.unsaved() && command.find(workspace.fileArgument()) != std::string::npos;
-    workspace.notify(
-        {Tone::Good, stale ? "Copied the command. Save first, so that it reads your changes" : "Copied the command"});
+  offerCopy(workspace, command, Emphasis::Quiet);
+}
+
+void drawCommandCard(Workspace& workspace, const std::string& command) {
+  if (!command.empty()) {
+    const Card card("On the command line");
+    paragraph(command, kMonoSmall);
+    offerCopy(workspace, command, Emphasis::Normal);
   }
 }
 

@@ -7,16 +7,14 @@
 #include <imgui_internal.h>
 
 #include "gui/app/intake.hpp"
-#include "gui/platform/platform.hpp"
 #include "gui/views/view.hpp"
 
 /// The fixed parts around a view. A strip's `area` runs from edge to edge, and its `content` keeps the page's margins.
 namespace keyroute::gui {
 
-/// Returns its right edge.
-float drawSidebar(Workspace& workspace, Platform& platform, const ImRect& window);
-
 void drawFinding(const Summary& summary, const ImRect& area);
+/// In a small window the finding is the head of the page, and as tall as its words need.
+[[nodiscard]] float wholeFindingHeight(const Summary& summary, float width);
 
 /// The strip for a file's progress or the notices. Its height is 0 when there is neither.
 [[nodiscard]] float statusHeight(const Workspace& workspace, const Intake& intake, float width);
@@ -24,5 +22,7 @@ void drawStatus(Workspace& workspace, Intake& intake, const ImRect& area, const 
 [[nodiscard]] std::string noticeAsText(const Workspace& workspace);
 
 void drawCommand(Workspace& workspace, const std::string& command, const ImRect& area, const ImRect& content);
+/// In a small window the command is the foot of the page.
+void drawCommandCard(Workspace& workspace, const std::string& command);
 
 }  // namespace keyroute::gui

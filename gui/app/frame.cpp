@@ -8,6 +8,7 @@
 
 #include "gui/app/app.hpp"
 #include "gui/app/chrome.hpp"
+#include "gui/app/navigation.hpp"
 #include "gui/widgets/assets.hpp"
 #include "gui/widgets/controls.hpp"
 #include "gui/widgets/dialog.hpp"
@@ -23,6 +24,8 @@ constexpr float kToolbarHeight = 56;
 constexpr float kFindingHeight = 74;
 constexpr float kCommandHeight = 42;
 constexpr float kPageMargin = 24;
+constexpr float kSmallToolbarHeight = 48;
+constexpr float kSmallPageMargin = 10;
 constexpr float kWidestPage = 1560;
 
 /// Cuts a strip off the top of the rectangle, or off the bottom for a negative height.
@@ -36,7 +39,9 @@ ImRect cutStrip(ImRect& rect, float height) {
 }
 
 ImRect withinMargins(ImRect rect) {
-  rect.Expand({-std::max(kPageMargin, std::floor((rect.GetWidth() - kWidestPage) / 2)), 0});
+  rect.Expand(
+      {-std::max(isSmallWindow() ? kSmallPageMargin : kPageMargin, std::floor((rect.GetWidth() - kWidestPage) / 2)),
+       0});
   return rect;
 }
 
@@ -70,19 +75,27 @@ void App::draw() {
   }
   workspace_.notices.expire();
   ImRect rest({0, 0}, ImFloor(ImGui::GetIO().DisplaySize));
-  rest.Min.x = drawSidebar(workspace_, platform_, rest);
-  drawToolbar(withinMargins(cutStrip(rest, kToolbarHeight)));
-  const ImRect findingArea = withinMargins(cutStrip(rest, kFindingHeight));
-  const ImRect commandArea = cutStrip(rest, -kCommandHeight);
+  // A small window has no room for fixed parts but the toolbar, so the finding and the command scroll with the view.
+  const bool small = isSmallWindow();
+  ImGui::GetStyle().ScrollbarSize = small ? 8 : 12;
+  if (small) {
+    drawSmallToolbar(cutStrip(rest, kSmallToolbarHeight));
+  } else {
+    rest.Min.x = drawSidebar(workspace_, platform_, rest);
+    drawToolbar(withinMargins(cutStrip(rest, kToolbarHeight)));
+  }
+  const ImRect findingArea = withinMargins(cutStrip(rest, small ? 0 : kFindingHeight));
+  const ImRect commandArea = small ? ImRect() : cutStrip(rest, -kCommandHeight);
   const ImRect statusArea = cutStrip(rest, -statusHeight(workspace_, intake_, withinMargins(rest).GetWidth()));
 
   // The finding is painted after the view, so that it never lags a frame behind a control.
   workspace_.document.loadTyped(workspace_.view != "file" || workspace_.pendingImport);
-  Summary summary = drawView(rest);
-  summary.finding = sentence(std::move(summary.finding));
-  drawFinding(summary, findingArea);
+  const Summary summary = drawView(rest);
   drawStatus(workspace_, intake_, statusArea, withinMargins(statusArea));
-  drawCommand(workspace_, summary.command, commandArea, withinMargins(commandArea));
+  if (!small) {
+    drawFinding(summary, findingArea);
+    drawCommand(workspace_, summary.command, commandArea, withinMargins(commandArea));
+  }
 
   endFrame();
   drawQuitDialog();
@@ -128,9 +141,13 @@ Summary App::drawView(const ImRect& rect) {
   Summary summary;
   moveTo(rect.Min);
   ImGui::BeginChild(std::string(allViews()[index].id).c_str(), ImMax(rect.GetSize(), {1, 1}), ImGuiChildFlags_None,
-                    ImGuiWindowFlags_NavFlattened);
+                    ImGuiWindowFlags_NavFlattened | ImGuiWindowFlags_HorizontalScrollbar);
   {
-    const Region region({page.Min.x, ImGui::GetCursorScreenPos().y}, page.Max.x);
+    const float shift = ImGui::GetScrollX();
+    const Region region({page.Min.x - shift, ImGui::GetCursorScreenPos().y}, page.Max.x - shift);
+    const ImRect head(ImGui::GetCursorScreenPos(),
+                      ImGui::GetCursorScreenPos() + ImVec2(page.GetWidth(), findingHeight_));
+    space(findingHeight_);
     const std::optional<Summary> importing = importForm_.draw(workspace_);
     if (!allViews()[index].showsTable || drawDocumentCaveats()) {
       summary = views_[index]->draw(workspace_);
@@ -139,6 +156,17 @@ Summary App::drawView(const ImRect& rect) {
                  "keyroute check " + workspace_.fileArgument()};
     }
     summary = importing.value_or(summary);
+    summary.finding = sentence(std::move(summary.finding));
+    const float needed = isSmallWindow() ? wholeFindingHeight(summary, page.GetWidth()) : 0;
+    if (std::exchange(findingHeight_, needed) != needed) {
+      requestFrames();
+    }
+    if (isSmallWindow()) {
+      drawCommandCard(workspace_, summary.command);
+      const ImVec2 end = ImGui::GetCursorScreenPos();
+      drawFinding(summary, head);
+      moveTo(end);
+    }
     ImGui::Dummy({0, 0});
   }
   if (ImGui::GetScrollY() > 0) {
@@ -165,7 +193,10 @@ void App::drawToolbar(const ImRect& rect) {
     document.redo();
   }
   ImGui::SameLine();
-  drawExamplesMenu();
+  if (beginMenu("examples", button("Examples", Icon::Down, Emphasis::Quiet), 320)) {
+    listExamples(kListRowHeight);
+    ImGui::EndPopup();
+  }
   ImGui::SameLine();
   workspace_.wantsFiles = button("Open", Icon::Folder) || workspace_.wantsFiles;
   ImGui::SameLine();
@@ -178,13 +209,55 @@ void App::drawToolbar(const ImRect& rect) {
   }
 }
 
-void App::drawExamplesMenu() {
-  if (!beginMenu("examples", button("Examples", Icon::Down, Emphasis::Quiet), 320)) {
+void App::drawSmallToolbar(const ImRect& rect) {
+  Document& document = workspace_.document;
+  fill(rect, colour(Ink::Sidebar));
+  fill({rect.GetBL() - ImVec2(0, 1), rect.Max}, colour(Ink::Border));
+  const ImRect inner = withinMargins(rect);
+  const float buttons = 3 * kFingerSize;
+  moveTo(inner.Min + ImVec2(0, 4));
+  drawViewsMenu(workspace_, allViews()[viewIndex()], inner.GetWidth() - buttons);
+  moveTo(inner.GetTR() + ImVec2(-buttons, 4));
+  workspace_.wantsFiles = iconButton("Open", Icon::Folder, true, kFingerSize) || workspace_.wantsFiles;
+  ImGui::SameLine(0, 0);
+  if (iconButton("Share", Icon::Link, true, kFingerSize)) {
+    afterTyping([this] { copyLink(); });
+  }
+  ImGui::SameLine(0, 0);
+  if (!beginMenu("more", iconButton("More", Icon::More, true, kFingerSize), 320)) {
     return;
   }
+  const auto offer = [](const ListRow& row, bool enabled) {
+    ImGui::BeginDisabled(!enabled);
+    const bool pressed = listRow(row, kFingerSize);
+    ImGui::EndDisabled();
+    return pressed;
+  };
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, 0});
+  const std::string state = document.name() + (document.unsaved() ? ", edited" : "");
+  const bool saves = offer({"Save", state, Icon::Save}, true);
+  if (saves) {
+    afterTyping([this] { save(false); });
+  }
+  if (offer({"Undo", "", Icon::Undo}, document.canUndo())) {
+    document.undo();
+  }
+  if (offer({"Redo", "", Icon::Redo}, document.canRedo())) {
+    document.redo();
+  }
+  if (drawThemeRow(platform_, kFingerSize) || saves) {
+    ImGui::CloseCurrentPopup();
+  }
+  drawText(reserve(30).Min + ImVec2(10, 10), "Examples", kCaption);
+  ImGui::PopStyleVar();
+  listExamples(kFingerSize);
+  ImGui::EndPopup();
+}
+
+void App::listExamples(float rowHeight) {
   const auto offer = [&](std::span<const Asset> examples, std::string_view kind, Icon icon) {
     for (const Asset& example : examples) {
-      if (listRow({example.name, kind, icon})) {
+      if (listRow({example.name, kind, icon}, rowHeight)) {
         intake_.take({.name = std::string(example.name), .isExample = true},
                      std::make_shared<const std::string>(example.bytes));
         ImGui::CloseCurrentPopup();
@@ -195,7 +268,6 @@ void App::drawExamplesMenu() {
   offer(embeddedRoutingFiles(), "routing file", Icon::File);
   offer(embeddedDumps(), "dump", Icon::Bars);
   ImGui::PopStyleVar();
-  ImGui::EndPopup();
 }
 
 void App::drawQuitDialog() {

@@ -139,11 +139,20 @@ bool Window::inputIsQueued() const { return !input_.empty() || !ImGui::GetCurren
 
 void Window::passInput(App& app) {
   ImGuiIO& io = ImGui::GetIO();
+  // The back end knows nothing of our scale.
+  const auto pointAt = [&](int x, int y) {
+    io.AddMousePosEvent(static_cast<float>(x) / pointScale_, static_cast<float>(y) / pointScale_);
+  };
+  bool moved = false;
   // A frame takes one keystroke at most. ImGui would let the release of Control overtake a quick Control+V.
   for (bool stop = !ImGui::GetCurrentContext()->InputEventsQueue.empty(); !stop && !input_.empty();
        input_.pop_front()) {
     const SDL_Event& event = input_.front();
     stop = isKeystroke(event);
+    if (event.type == SDL_MOUSEBUTTONDOWN && std::exchange(moved, false)) {
+      // A finger arrives and presses at once, but a control that lies on another must be pointed at first.
+      return;
+    }
     if (stop || event.type == SDL_MOUSEBUTTONDOWN) {
       app.beginRound();
     }
@@ -151,10 +160,13 @@ void Window::passInput(App& app) {
       ++strokes_;
     }
     if (event.type == SDL_MOUSEMOTION) {
-      // The back end knows nothing of our scale.
-      io.AddMousePosEvent(static_cast<float>(event.motion.x) / pointScale_,
-                          static_cast<float>(event.motion.y) / pointScale_);
+      pointAt(event.motion.x, event.motion.y);
+      moved = true;
       continue;
+    }
+    if (event.type == SDL_MOUSEBUTTONDOWN) {
+      // SDL reports no motion for a second tap on the same spot.
+      pointAt(event.button.x, event.button.y);
     }
     if (event.type == SDL_WINDOWEVENT) {
       presented_.reset();

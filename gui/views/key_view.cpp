@@ -79,8 +79,8 @@ void drawPartitionBadge(const Agreement& agreement) {
 void drawSystem(partition::System system, const std::vector<Agreement>& agreements, std::uint32_t partitions) {
   const Card card(partition::systemName(system));
   Table table({{"Partition", partitions > 1'000'000 ? 92.F : 64.F},
-               {"Clients (a tick marks a client's default)", 6},
-               {"Arithmetic", 5}},
+               {"Clients (a tick marks a client's default)", 6, Align::Left, 200},
+               {"Arithmetic", 5, Align::Left, 240}},
               9);
   for (const Agreement& agreement : agreements) {
     bool first = true;

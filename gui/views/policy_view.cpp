@@ -184,8 +184,8 @@ class PolicyView final : public View {
     // An edit replaces the document's table in mid-frame. This copy keeps alive what the frame points into.
     const routing::Table table = workspace.document.table();
     select(workspace);
-    const float height = std::max(300.F, std::floor(ImGui::GetWindowHeight()) - 52);
-    Columns columns("policy", {roomAcross() > 1000 ? 272.F : 244.F, 1});
+    const float height = roomAcross() < 760 ? 190 : std::max(300.F, std::floor(ImGui::GetWindowHeight()) - 52);
+    Columns columns("policy", {roomAcross() > 1000 ? 272.F : 244.F, 1}, 760);
     {
       keepNaturalHeight();
       const Card card;

@@ -34,6 +34,8 @@ class View : Scoped {
 };
 
 struct ViewEntry {
+  /// The user's question, which the views next to each other share.
+  std::string_view group;
   std::string_view id;  ///< As share links name it.
   std::string_view title;
   std::string_view question;

@@ -11,6 +11,7 @@
 #include "gui/widgets/pace.hpp"
 #include "gui/widgets/probe.hpp"
 #include "gui/widgets/search.hpp"
+#include "gui/widgets/touch.hpp"
 
 namespace keyroute::gui {
 namespace {
@@ -44,6 +45,12 @@ struct MenuSearch {
 std::string hiddenLabel(std::string_view name) { return "##" + std::string(name); }
 
 float centredTop(const ImRect& rect, Font font) { return rect.GetCenter().y - lineHeight(font) / 2; }
+
+/// Goes to the next line if need be, and gives as much of the width as there is room for.
+float fitted(float width) {
+  wrapIfNoRoom(width);
+  return width > roomAcross() + 1 ? roomAcross() : width;
+}
 
 bool isControlByte(char byte) { return static_cast<unsigned char>(byte) < ' '; }
 
@@ -101,6 +108,7 @@ std::optional<std::size_t> chooseFrom(const Choices& choices, std::string_view c
 }  // namespace
 
 Pressable pressable(std::string_view name, ImVec2 size, std::string_view value) {
+  wrapIfNoRoom(size.x);
   Pressable area;
   area.pressed = ImGui::InvisibleButton(hiddenLabel(name).c_str(), ImMax(size, {1, 1}));
   area.hovered = ImGui::IsItemHovered();
@@ -121,7 +129,7 @@ float buttonWidth(std::string_view name, Icon icon) {
 }
 
 bool button(std::string_view name, Icon icon, Emphasis emphasis) {
-  const Pressable area = pressable(name, {buttonWidth(name, icon), kControlHeight});
+  const Pressable area = pressable(name, {fitted(buttonWidth(name, icon)), kControlHeight});
   const bool primary = emphasis == Emphasis::Primary;
   if (primary) {
     fill(area.rect, colour(Ink::Text, area.hovered ? 0.82F : 1), kRounding);
@@ -134,7 +142,8 @@ bool button(std::string_view name, Icon icon, Emphasis emphasis) {
   const float left = area.rect.Min.x + kButtonPadding;
   drawIcon(icon, {left + kIconSize / 2, area.rect.GetCenter().y}, primary ? Ink::Card : Ink::Muted);
   drawText({left + (icon == Icon::None ? 0 : kIconAdvance), centredTop(area.rect, Font::Body)}, name,
-           {Font::Body, primary ? Ink::Card : Ink::Text});
+           {Font::Body, primary ? Ink::Card : Ink::Text}, Align::Left,
+           area.rect.Max.x - left - (icon == Icon::None ? 0 : kIconAdvance));
   return area.pressed;
 }
 
@@ -143,6 +152,9 @@ bool iconButton(std::string_view name, Icon icon, bool enabled, float size) {
   const Pressable area = pressable(name, {size, size}, enabled ? "" : "disabled");
   if (area.hovered) {
     fill(area.rect, colour(Ink::Text, 0.07F), kRounding);
+  }
+  // A finger leaves the pointer where it tapped, and the hint would stay.
+  if (area.hovered && !isSmallWindow()) {
     tooltip({}, name);
   }
   drawIcon(icon, area.rect.GetCenter(), area.hovered ? Ink::Text : Ink::Muted);
@@ -175,12 +187,23 @@ std::optional<std::size_t> segmented(std::span<const std::string_view> choices, 
   for (const std::string_view choice : choices) {
     width += buttonWidth(choice);
   }
+  const float room = fitted(width);
+  // Choices that do not fit go on further lines.
+  std::vector<bool> beginsLine;
+  float taken = FLT_MAX;
+  for (const std::string_view choice : choices) {
+    beginsLine.push_back(taken + buttonWidth(choice) > room + 1);
+    taken = (beginsLine.back() ? 0 : taken) + buttonWidth(choice);
+  }
   const ImVec2 origin = ImGui::GetCursorScreenPos();
-  fill({origin, origin + ImVec2(width, kControlHeight)}, colour(Ink::Text, 0.06F), kRounding + 1);
+  const auto lines = static_cast<float>(std::count(beginsLine.begin(), beginsLine.end(), true));
+  fill({origin, origin + ImVec2(room, kControlHeight * lines)}, colour(Ink::Text, 0.06F), kRounding + 1);
   std::optional<std::size_t> chosen;
   for (std::size_t i = 0; i < choices.size(); ++i) {
-    if (i > 0) {
+    if (!beginsLine[i]) {
       ImGui::SameLine(0, 0);
+    } else if (i > 0) {
+      space(-ImGui::GetStyle().ItemSpacing.y);
     }
     Pressable area = pressable(choices[i], {buttonWidth(choices[i]), kControlHeight}, i == current ? "chosen" : "");
     area.rect.Expand(-2);
@@ -206,10 +229,12 @@ bool beginMenu(const char* id, bool open, float width) {
   }
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
   const bool upward = ImGui::GetItemRectMax().y > screen.y * 0.6F;
+  const float height = (upward ? ImGui::GetItemRectMin().y : screen.y - ImGui::GetItemRectMax().y) - 12;
+  width = std::min(width, screen.x - 16);
   ImGui::SetNextWindowPos({std::min(ImGui::GetItemRectMin().x, screen.x - width - 8),
                            upward ? ImGui::GetItemRectMin().y - 4 : ImGui::GetItemRectMax().y + 4},
                           ImGuiCond_Always, {0, upward ? 1.F : 0.F});
-  ImGui::SetNextWindowSizeConstraints({width, 0}, {width, screen.y * 0.85F});
+  ImGui::SetNextWindowSizeConstraints({width, 0}, {width, height});
   ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {6, 6});
   const bool shown = ImGui::BeginPopup(id, ImGuiWindowFlags_NoMove);
   ImGui::PopStyleVar();
@@ -218,6 +243,7 @@ bool beginMenu(const char* id, bool open, float width) {
 
 std::optional<std::size_t> dropdown(std::string_view name, std::string_view current, const Choices& choices,
                                     float width) {
+  width = fitted(width);
   const Pressable area = pressable(name, {width, kControlHeight}, current);
   fill(area.rect, area.hovered ? colour(Ink::Sunken) : ImGui::GetColorU32(ImGuiCol_FrameBg), kRounding);
   outline(area.rect, colour(Ink::Faint, 0.45F), kRounding);
@@ -241,10 +267,11 @@ bool slider(std::string_view name, std::int64_t& value, std::int64_t least, std:
   // ImGui's slider does the pointer and keyboard work unseen, and ours is painted in its place.
   ImGui::PushStyleVar(ImGuiStyleVar_Alpha, 0);
   ImGui::PushStyleVar(ImGuiStyleVar_GrabMinSize, 2 * kKnob - 4);
-  ImGui::SetNextItemWidth(width);
+  ImGui::SetNextItemWidth(fitted(width));
   const bool changed = ImGui::SliderScalar(hiddenLabel(name).c_str(), ImGuiDataType_S64, &value, &least, &most, nullptr,
                                            ImGuiSliderFlags_NoInput);
   ImGui::PopStyleVar(2);
+  takeSidewaysDrags();
   probe::lastItem("slider", name, std::to_string(value));
   const ImRect rect(ImGui::GetItemRectMin(), ImGui::GetItemRectMax());
   ImGui::RenderNavHighlight(rect, ImGui::GetItemID(), ImGuiNavHighlightFlags_TypeThin);
@@ -269,7 +296,7 @@ bool textField(std::string_view name, std::string& text, const FieldLook& look) 
   ImGui::PushStyleColor(ImGuiCol_Border, look.invalid ? colour(Ink::Fault) : border);
   ImGui::PushStyleColor(ImGuiCol_Text, colour(active ? Ink::Text : look.ink));
   ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, look.compact ? ImVec2(7, 3) : ImVec2(10, 6));
-  ImGui::SetNextItemWidth(look.width > 0 ? look.width : roomAcross());
+  ImGui::SetNextItemWidth(look.width > 0 ? fitted(look.width) : roomAcross());
   const bool changed = ImGui::InputTextWithHint(
       id.c_str(), std::string(look.hint).c_str(), &text,
       (pasted ? ImGuiInputTextFlags_CallbackAlways : 0) | (look.secret ? ImGuiInputTextFlags_Password : 0),

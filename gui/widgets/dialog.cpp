@@ -10,7 +10,7 @@ Dialog::Dialog(const char* title, bool& open, float width) : open_(open) {
     requestFrames();
   }
   ImGui::SetNextWindowPos(ImGui::GetIO().DisplaySize / 2, ImGuiCond_Always, {0.5F, 0.5F});
-  ImGui::SetNextWindowSize({width, 0});
+  ImGui::SetNextWindowSize({ImMin(width, ImGui::GetIO().DisplaySize.x - 16), 0});
   ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {22, 20});
   shown_ = ImGui::BeginPopupModal(title, nullptr, ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove);
   ImGui::PopStyleVar();

@@ -41,6 +41,7 @@ Form::~Form() {
 }
 
 void Form::item(std::string_view caption, float width) {
+  width = std::min(width, width_);
   if (open_) {
     ImGui::EndGroup();
     sameLineIfRoom(width, kFormGap);
@@ -51,7 +52,10 @@ void Form::item(std::string_view caption, float width) {
   ImGui::Dummy({width, lineHeight(Font::Caption) - 4});
 }
 
-float Form::allBut(float others) const { return std::max(140.F, width_ - others); }
+float Form::allBut(float others) const {
+  constexpr float kLeastField = 140;
+  return width_ - others < kLeastField && isSmallWindow() ? width_ : std::max(kLeastField, width_ - others);
+}
 
 bool Form::text(std::string_view name, std::string& value, const FieldLook& look) {
   item(name, look.width);
@@ -94,6 +98,7 @@ std::int64_t Form::wholeNumber(std::string_view name, std::int64_t value, std::i
 std::int64_t Form::sliderAndField(std::string_view name, std::int64_t value, std::int64_t least, std::int64_t reach,
                                   std::int64_t most, float width) {
   constexpr float kFieldWidth = 84;
+  width = std::min(width, width_);
   item(name, width);
   slider(std::string(name) + " slider", value, least, reach, width - kFieldWidth - 10);
   ImGui::SameLine(0, 10);

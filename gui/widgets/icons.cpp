@@ -13,7 +13,7 @@ namespace {
 
 // Strokes on a grid of 32, in the order of `Icon`, with `|` between them. A stroke is `l` and the points of a line,
 // `z` and those of a closed outline, or `a` and an arc's centre, radius, and first and last angle in degrees.
-constexpr std::array<std::string_view, 27> kIconStrokes{
+constexpr auto kIconStrokes = std::to_array<std::string_view>({
     "",
     "a 10 21 6 0 360|l 14 17 27 4|l 22 9 27 14",
     "l 5 28 5 17|l 12 28 12 5|l 20 28 20 12|l 27 28 27 20",
@@ -32,6 +32,7 @@ constexpr std::array<std::string_view, 27> kIconStrokes{
     "a 16 16 5 0 360|l 16 2 16 6|l 16 26 16 30|l 2 16 6 16|l 26 16 30 16|l 6 6 9 9|l 23 23 26 26|l 6 26 9 23|l 23 9 26 "
     "6",
     "a 16 16 12 10 260|a 23 9 10 60 210",
+    "a 5 16 2 0 360|a 16 16 2 0 360|a 27 16 2 0 360",
     "l 9 9 23 23|l 9 23 23 9",
     "l 9 13 16 20 23 13",
     "l 19 9 12 16 19 23",
@@ -42,7 +43,7 @@ constexpr std::array<std::string_view, 27> kIconStrokes{
     "a 16 16 13 0 360|l 10 16 14 21 22 11",
     "z 16 3 30 28 2 28|l 16 12 16 20|l 16 22 16 25",
     "z 11 3 21 3 29 11 29 21 21 29 11 29 3 21 3 11|l 11 11 21 21|l 11 21 21 11",
-};
+});
 
 }  // namespace
 

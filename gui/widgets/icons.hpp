@@ -24,6 +24,7 @@ enum class Icon : std::uint8_t {
   Copy,
   Sun,
   Moon,
+  More,
   Close,
   Down,
   Left,

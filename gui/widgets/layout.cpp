@@ -10,8 +10,23 @@
 namespace keyroute::gui {
 namespace {
 
-constexpr float kCardPadding = 18;
 constexpr float kCellGap = 14;
+/// With less room than this, nothing is readable in two columns.
+constexpr float kLeastForColumns = 600;
+/// A table's share above this is a width in pixels.
+constexpr float kFixedCellAbove = 20;
+
+float cardPadding() { return isSmallWindow() ? 12 : 18; }
+
+float leastWidthOf(const Table::Column& column) {
+  constexpr float kFewWords = 110;
+  constexpr float kNumber = 64;
+  if (column.share > kFixedCellAbove) {
+    // What is left beside a wide column is of no use.
+    return column.share > roomAcross() / 2 ? roomAcross() : column.share;
+  }
+  return column.least.value_or(column.align == Align::Left ? kFewWords : kNumber);
+}
 
 /// How `Columns` and the card inside it agree on a height.
 struct Stretch {
@@ -32,7 +47,8 @@ std::vector<float> divideWidth(std::span<const float> shares, float gap, float f
   }
   std::vector<float> widths;
   for (const float share : shares) {
-    widths.push_back(share > fixedAbove ? share : std::floor(std::max(free, 0.F) * share / total));
+    widths.push_back(share > fixedAbove ? std::min(share, roomAcross())
+                                        : std::floor(std::max(free, 0.F) * share / total));
   }
   return widths;
 }
@@ -111,7 +127,7 @@ Columns::Columns(const char* id, std::initializer_list<float> shares, float leas
     : id_(ImGui::GetID(id)),
       origin_(ImGui::GetCursorScreenPos()),
       widths_(divideWidth(shares, kGap, 100)),
-      stacked_(roomAcross() < leastWidth),
+      stacked_(roomAcross() < std::max(leastWidth, isSmallWindow() ? kLeastForColumns : 0)),
       x_(origin_.x),
       bottom_(origin_.y) {
   open();
@@ -158,7 +174,7 @@ Card::Card(std::string_view title, std::string_view subtitle)
   // The background lies under the content, but its height is known only afterwards.
   layers_.Split(ImGui::GetWindowDrawList(), 2);
   layers_.SetCurrentChannel(ImGui::GetWindowDrawList(), 1);
-  region_.emplace(rect_.Min + ImVec2(kCardPadding, kCardPadding - 2), rect_.Max.x - kCardPadding);
+  region_.emplace(rect_.Min + ImVec2(cardPadding(), cardPadding() - 2), rect_.Max.x - cardPadding());
   if (!title.empty()) {
     label(title, {Font::Title});
     if (!subtitle.empty()) {
@@ -170,7 +186,7 @@ Card::Card(std::string_view title, std::string_view subtitle)
 }
 
 Card::~Card() {
-  const float natural = (region_ ? region_->bottom() : rect_.Min.y) + kCardPadding;
+  const float natural = (region_ ? region_->bottom() : rect_.Min.y) + cardPadding();
   region_.reset();
   rect_.Max.y = std::max(natural, rect_.Min.y + leastHeight_);
   stretch.added = rect_.Max.y - natural;
@@ -185,22 +201,40 @@ Table::Table(std::initializer_list<Column> columns, float padding)
     : columns_(columns),
       padding_(padding),
       row_(ImGui::GetCursorScreenPos(), ImGui::GetCursorScreenPos() + ImVec2(roomAcross(), 0)) {
-  std::vector<float> shares;
-  for (const Column& column : columns_) {
-    shares.push_back(column.share);
-  }
-  widths_ = divideWidth(shares, kCellGap, 20);
-  if (std::ranges::all_of(columns_, [](const Column& column) { return column.title.empty(); })) {
+  divideIntoLines();
+  const auto firstLine = std::span(columns_).first(firstLineCells_);
+  if (std::ranges::all_of(firstLine, [](const Column& column) { return column.title.empty(); })) {
     return;
   }
-  float x = row_.Min.x;
-  for (std::size_t i = 0; i < columns_.size(); ++i) {
-    const Align align = columns_[i].align;
-    drawText({x + widths_[i] * static_cast<float>(align) / 2, row_.Min.y}, columns_[i].title, kCaption, align,
-             widths_[i]);
-    x += widths_[i] + kCellGap;
+  for (std::size_t i = 0; i < firstLine.size(); ++i) {
+    drawTitle(i, row_.Min.y);
   }
   row_.Max.y += lineHeight(Font::Caption) + 6;
+}
+
+void Table::divideIntoLines() {
+  for (std::size_t next = 0; next < columns_.size();) {
+    std::vector<float> shares;
+    for (float taken = -kCellGap; next < columns_.size(); ++next) {
+      taken += kCellGap + leastWidthOf(columns_[next]);
+      if (isSmallWindow() && !shares.empty() && taken > roomAcross()) {
+        break;
+      }
+      shares.push_back(columns_[next].share);
+    }
+    firstLineCells_ = cells_.empty() ? shares.size() : firstLineCells_;
+    float left = row_.Min.x;
+    for (const float width : divideWidth(shares, kCellGap, kFixedCellAbove)) {
+      cells_.push_back({left, shares.size() == 1 ? roomAcross() : width});
+      left += width + kCellGap;
+    }
+  }
+}
+
+void Table::drawTitle(std::size_t column, float top) const {
+  const auto [left, width] = cells_[column];
+  const Align align = columns_[column].align;
+  drawText({left + width * static_cast<float>(align) / 2, top}, columns_[column].title, kCaption, align, width);
 }
 
 Table::~Table() {
@@ -219,10 +253,13 @@ void Table::openCell(bool ruled) {
       fill({row_.GetBL(), row_.Max + ImVec2(0, 1)}, colour(Ink::Border, 0.7F));
     }
     row_.Min.y = row_.Max.y;
-    x_ = row_.Min.x;
+    lineTop_ = row_.Min.y + padding_ + 1;
+  } else if (cells_[next_].left == row_.Min.x) {
+    lineTop_ = std::max(lineTop_, row_.Max.y - padding_ + 4);
   }
-  region_.emplace(ImVec2(x_, row_.Min.y + padding_ + 1), x_ + widths_[next_]);
-  x_ += widths_[next_] + kCellGap;
+  const bool titled = next_ >= firstLineCells_ && !columns_[next_].title.empty();
+  cellTop_ = lineTop_ + (titled ? lineHeight(Font::Caption) : 0);
+  region_.emplace(ImVec2(cells_[next_].left, cellTop_), cells_[next_].left + cells_[next_].width);
   next_ = (next_ + 1) % columns_.size();
 }
 
@@ -235,7 +272,11 @@ void Table::cell(std::string_view text, Style style) {
 
 void Table::closeCell() {
   if (region_) {
-    row_.Max.y = std::max(row_.Max.y, region_->bottom() + padding_);
+    const bool filled = region_->bottom() > cellTop_;
+    if (filled && cellTop_ > lineTop_) {
+      drawTitle((next_ + columns_.size() - 1) % columns_.size(), lineTop_);
+    }
+    row_.Max.y = std::max(row_.Max.y, (filled ? region_->bottom() : row_.Min.y + padding_ + 1) + padding_);
     region_.reset();
   }
 }
@@ -262,6 +303,13 @@ void sameLineIfRoom(float width, float gap) {
   const ImGuiWindow& window = *ImGui::GetCurrentWindow();
   if (window.DC.CursorPosPrevLine.x + gap + width <= window.ContentRegionRect.Max.x + 1) {
     ImGui::SameLine(0, gap);
+  }
+}
+
+void wrapIfNoRoom(float width) {
+  const ImGuiWindow& window = *ImGui::GetCurrentWindow();
+  if (window.DC.IsSameLine && width > roomAcross() + 1) {
+    ImGui::NewLine();
   }
 }
 

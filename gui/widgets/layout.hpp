@@ -54,8 +54,8 @@ class Region : Scoped {
   float right_;
 };
 
-/// Side by side, in proportion to the shares, and stacked when there is less room than `leastWidth`. A share above
-/// 100 is a width in pixels. Cards directly inside come out equally tall.
+/// Side by side, in proportion to the shares, and stacked when there is less room than `leastWidth`, as always on a
+/// phone. A share above 100 is a width in pixels. Cards directly inside come out equally tall.
 class Columns : Scoped {
  public:
   Columns(const char* id, std::initializer_list<float> shares, float leastWidth = 0);
@@ -91,13 +91,16 @@ class Card : Scoped {
   std::optional<Region> region_;
 };
 
-/// Rows under a heading. A cell holds any widgets, and a row is as tall as its tallest cell.
+/// Rows under a heading. A cell holds any widgets, and a row is as tall as its tallest cell. In a small window a row
+/// wraps onto further lines, whose cells carry their own titles.
 class Table : Scoped {
  public:
   struct Column {
     std::string_view title;
     float share = 1;  ///< Above 20, a width in pixels.
     Align align = Align::Left;
+    /// The row wraps before the column gets narrower. Unset leaves room for a few words, or at the right a number.
+    std::optional<float> least;
   };
 
   explicit Table(std::initializer_list<Column> columns, float padding = 6);
@@ -110,15 +113,24 @@ class Table : Scoped {
   void cell(std::string_view text, Style style = {});
 
  private:
+  struct Cell {
+    float left;
+    float width;
+  };
+
+  void divideIntoLines();
+  void drawTitle(std::size_t column, float top) const;
   void openCell(bool ruled);
   void closeCell();
 
   std::vector<Column> columns_;
-  std::vector<float> widths_;
+  std::vector<Cell> cells_;
+  std::size_t firstLineCells_ = 0;
   float padding_;
   ImRect row_;
   std::size_t next_ = 0;
-  float x_ = 0;
+  float lineTop_ = 0;
+  float cellTop_ = 0;
   std::optional<Region> region_;
 };
 
@@ -128,5 +140,7 @@ void scrollList(const char* id, ImVec2 size, std::size_t rows, float rowHeight,
 
 /// Keeps the next item on this line if `width` more fits.
 void sameLineIfRoom(float width, float gap = 8);
+/// Takes back `ImGui::SameLine` if `width` more does not fit. Controls do this for themselves.
+void wrapIfNoRoom(float width);
 
 }  // namespace keyroute::gui

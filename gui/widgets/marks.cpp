@@ -47,6 +47,7 @@ float chipWidth(std::string_view text, Icon icon) {
 }
 
 void chip(std::string_view text, Ink ink, Icon icon) {
+  wrapIfNoRoom(chipWidth(text, icon));
   ImGui::Dummy({std::min(chipWidth(text, icon), roomAcross()), lineHeight(Font::Body)});
   const ImRect rect(ImGui::GetItemRectMin(), ImGui::GetItemRectMax());
   fill(rect, colour(ink, kTint), 5);
@@ -75,7 +76,7 @@ void remark(Tone tone, std::string_view text, std::string_view detail) {
 
 void findingList(const Findings& findings, std::size_t most) {
   {
-    Table table({{"", 92}, {"", 1}});
+    Table table({{"", 92}, {"", 1, Align::Left, 280}});
     for (const Finding& finding : std::span(findings).first(std::min(most, findings.size()))) {
       table.cell();
       severityChip(finding.severity);
@@ -94,8 +95,14 @@ void findingList(const Findings& findings, std::size_t most) {
 
 void figures(std::initializer_list<Figure> row) {
   const bool noted = std::ranges::any_of(row, [](const Figure& figure) { return !figure.note.empty(); });
-  const ImRect rect = reserve(noted ? 68 : 50);
-  const float pitch = rect.GetWidth() / static_cast<float>(row.size());
+  const float height = noted ? 68 : 50;
+  const float least = noted ? 150 : 100;
+  const std::size_t most =
+      isSmallWindow() ? std::max<std::size_t>(1, static_cast<std::size_t>(roomAcross() / least)) : row.size();
+  const std::size_t lines = (row.size() + most - 1) / most;
+  const std::size_t perLine = (row.size() + lines - 1) / lines;
+  const ImRect rect = reserve((height + 10) * static_cast<float>(lines) - 10);
+  const float pitch = rect.GetWidth() / static_cast<float>(perLine);
   const bool roomy = std::ranges::all_of(
       row, [&](const Figure& figure) { return textWidth(figure.value, Font::Figure) < pitch - 12; });
   ImVec2 at = rect.Min;
@@ -104,8 +111,8 @@ void figures(std::initializer_list<Figure> row) {
     drawText(at + ImVec2(0, roomy ? 18 : 23), figure.value, {roomy ? Font::Figure : Font::Title, figure.ink},
              Align::Left, pitch - 8);
     drawText(at + ImVec2(0, 50), figure.note, kSmall, Align::Left, pitch - 8);
-    probe::item("figure", figure.caption, {at, ImVec2(at.x + pitch - 8, rect.Max.y)}, figure.value);
-    at.x += pitch;
+    probe::item("figure", figure.caption, {at, at + ImVec2(pitch - 8, height)}, figure.value);
+    at = at.x + pitch < rect.Max.x - 1 ? at + ImVec2(pitch, 0) : ImVec2(rect.Min.x, at.y + height + 10);
   }
 }
 
@@ -121,8 +128,8 @@ void legend(const std::vector<LegendEntry>& entries) {
     }
     const ImVec2 at = ImGui::GetCursorScreenPos();
     drawSwatch({at + ImVec2(0, 3), at + ImVec2(13, 15)}, entry);
-    drawText(at + ImVec2(20, 0), entry.text, kSmall);
-    ImGui::Dummy({width, lineHeight(Font::Small)});
+    drawText(at + ImVec2(20, 0), entry.text, kSmall, Align::Left, roomAcross() - 20);
+    ImGui::Dummy({std::min(width, roomAcross()), lineHeight(Font::Small)});
   }
 }
 

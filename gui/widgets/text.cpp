@@ -15,6 +15,8 @@ namespace {
 constexpr float kTooltipWidth = 420;
 /// More than fits any line or hint. A key may be a megabyte long.
 constexpr std::size_t kLongestShownBytes = 2000;
+/// A longer label is somebody's key, and would fill a phone's screen.
+constexpr std::size_t kLongestWrappedLabel = 300;
 
 /// How many bytes fit, in whole characters and never none.
 std::size_t bytesThatFit(std::string_view text, Font font, float width) {
@@ -24,12 +26,12 @@ std::size_t bytesThatFit(std::string_view text, Font font, float width) {
   return static_cast<std::size_t>(stop - begin);
 }
 
-void drawLines(std::string_view text, Style style, float width) {
+void drawLines(std::string_view text, Style style, float width, Align align = Align::Left) {
   const std::vector<std::string_view> lines = wrapLines(text, style.font, width);
-  ImVec2 at = ImGui::GetCursorScreenPos();
-  float widest = 0;
+  ImVec2 at = ImGui::GetCursorScreenPos() + ImVec2(width * static_cast<float>(align) / 2, 0);
+  float widest = align == Align::Left ? 0 : width;
   for (const std::string_view line : lines) {
-    widest = std::max(widest, drawText(at, line, style));
+    widest = std::max(widest, drawText(at, line, style, align));
     at.y += lineHeight(style.font);
   }
   ImGui::Dummy({widest, lineHeight(style.font) * static_cast<float>(lines.size())});
@@ -88,6 +90,10 @@ float drawText(ImVec2 at, std::string_view text, Style style, Align align, float
 
 void label(std::string_view text, Style style, Align align) {
   const float room = ImGui::GetContentRegionAvail().x;
+  if (isSmallWindow() && text.size() < kLongestWrappedLabel && textWidth(text, style.font) > room + 1) {
+    drawLines(text, style, room, align);
+    return;
+  }
   const ImVec2 at = ImGui::GetCursorScreenPos() + ImVec2(room * static_cast<float>(align) / 2, 0);
   const float width = drawText(at, text, style, align, room);
   ImGui::Dummy({align == Align::Left ? width : room, lineHeight(style.font)});
@@ -103,9 +109,17 @@ void tooltip(std::string_view heading, std::string_view body) {
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, 2});
   ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {12, 8});
   ImGui::PushStyleVar(ImGuiStyleVar_Alpha, 1);
+  if (const ImGuiIO& io = ImGui::GetIO(); isSmallWindow()) {
+    // Beside the pointer it would leave the window, and lie under the finger.
+    const bool above = io.MousePos.y > io.DisplaySize.y / 3;
+    const float across = ImSaturate(io.MousePos.x / io.DisplaySize.x);
+    ImGui::SetNextWindowPos({ImLerp(8.F, io.DisplaySize.x - 8, across), io.MousePos.y + (above ? -28.F : 28.F)},
+                            ImGuiCond_Always, {across, above ? 1.F : 0.F});
+  }
   if (ImGui::BeginTooltipEx(ImGuiTooltipFlags_OverridePrevious, ImGuiWindowFlags_None)) {
-    drawLines(heading, kStrong, kTooltipWidth);
-    drawLines(body, {Font::Small, heading.empty() ? Ink::Text : Ink::Muted}, kTooltipWidth);
+    const float width = std::min(kTooltipWidth, ImGui::GetIO().DisplaySize.x - 40);
+    drawLines(heading, kStrong, width);
+    drawLines(body, {Font::Small, heading.empty() ? Ink::Text : Ink::Muted}, width);
     ImGui::EndTooltip();
   }
   ImGui::PopStyleVar(3);

@@ -42,7 +42,6 @@ void applyMetrics(ImGuiStyle& style) {
   style.FrameBorderSize = 1;
   style.WindowRounding = style.PopupRounding = 8;
   style.FrameRounding = style.ScrollbarRounding = kRounding;
-  style.ScrollbarSize = 12;
   style.DisabledAlpha = 0.4F;
   // With textured lines off, only glyphs use the atlas, which is how `snapGlyphs` tells them.
   style.AntiAliasedLinesUseTex = false;
@@ -50,6 +49,12 @@ void applyMetrics(ImGuiStyle& style) {
 }
 
 }  // namespace
+
+bool isSmallWindow() {
+  constexpr ImVec2 kLeastForSidebar(900, 550);
+  const ImVec2 size = ImGui::GetIO().DisplaySize;
+  return size.x < kLeastForSidebar.x || size.y < kLeastForSidebar.y;
+}
 
 void applyTheme(bool dark) {
   darkTheme = dark;

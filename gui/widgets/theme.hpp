@@ -34,10 +34,15 @@ enum class Tone : std::uint8_t { Neutral, Good, Caution, Fault };
 
 inline constexpr float kGap = 16;
 inline constexpr float kControlHeight = 32;
+/// The side of a control that is mostly pressed by finger.
+inline constexpr float kFingerSize = 40;
 inline constexpr float kRounding = 6;
 inline constexpr float kCardRounding = 10;
 /// The strength of a colour that is laid behind text of the same colour.
 inline constexpr float kTint = 0.13F;
+
+/// True on a phone, or in a window that has no room for a sidebar.
+[[nodiscard]] bool isSmallWindow();
 
 void applyTheme(bool dark);
 [[nodiscard]] bool isDarkTheme();

@@ -3,7 +3,7 @@ from contextlib import ExitStack, closing
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.gui.gui_driver import Browser, Desktop, launch_chromium, static_site, virtual_display
+from tests.gui.gui_driver import Browser, Desktop, Phone, launch_chromium, static_site, virtual_display
 
 
 @pytest.fixture(scope="session")
@@ -42,6 +42,12 @@ def start_desktop(explorer_path, display, tmp_path):
 def start_browser(chromium, site):
     with ExitStack() as stack:
         yield lambda **options: stack.enter_context(closing(Browser(chromium, site, **options)))
+
+
+@pytest.fixture
+def start_phone(chromium, site):
+    with ExitStack() as stack:
+        yield lambda **options: stack.enter_context(closing(Phone(chromium, site, **options)))
 
 
 @pytest.fixture(params=["desktop", "browser"])

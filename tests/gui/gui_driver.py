@@ -140,6 +140,8 @@ class Driver:
         self.press("Control+v")
 
     def go(self, view):
+        if self.until().find("Views", "button"):
+            self.click("Views", "button")
         self.click(view, "button")
         return self.until(lambda frame: frame["view"] == view.lower().replace(" ", "-"))
 
@@ -334,13 +336,14 @@ def launch_chromium(playwright, *flags):
 
 
 class Browser(Driver):
-    def __init__(self, chromium, site, fragment="", size=(1280, 800), scale=1, theme="light"):
+    def __init__(self, chromium, site, fragment="", size=(1280, 800), scale=1, theme="light", **device):
         self.size, self.site = size, site
         self.context = chromium.new_context(
             viewport={"width": size[0], "height": size[1]},
             device_scale_factor=scale,
             color_scheme=theme,
             permissions=["clipboard-read", "clipboard-write"],
+            **device,
         )
         self.context.set_default_timeout(PATIENCE_SECONDS * 1000)
         self.requests, self.errors, self.questions = [], [], []
@@ -424,3 +427,41 @@ class Browser(Driver):
         download.value.save_as(path)
         self.notice("Saved")
         return path.read_bytes()
+
+
+class Phone(Browser):
+    """The page under Chromium's phone emulation, worked by finger alone."""
+
+    def __init__(self, chromium, site, fragment="", size=(360, 740), scale=2, theme="light"):
+        super().__init__(chromium, site, fragment, size, scale, theme, is_mobile=True, has_touch=True)
+        self.screen = self.context.new_cdp_session(self.page)
+
+    def drag(self, start, end, flick=False):
+        """The events carry their own times, so that a busy machine makes no flick slow."""
+        steps, began = 6, time.time()
+
+        def touch(kind, step, *points):
+            self.screen.send(
+                "Input.dispatchTouchEvent", {"type": kind, "touchPoints": points, "timestamp": began + step * 0.016}
+            )
+
+        for step in range(steps + 1):
+            x, y = (a + (b - a) * step / steps for a, b in zip(start, end, strict=True))
+            touch("touchMove" if step else "touchStart", step, {"x": x, "y": y})
+        touch("touchEnd", steps + (1 if flick else 12))
+
+    def locate(self, label, role=None):
+        middle, reach = self.size[1] // 2, self.size[1] // 3
+        for _ in range(60):
+            item = self.until(lambda frame: frame.find(label, role)).find(label, role)
+            if item["visible"]:
+                return item["rect"]
+            before = self.frame()["frames"]
+            self.drag((14, middle), (14, middle - max(-reach, min(reach, item["rect"][1] - middle))))
+            self.until(lambda frame, before=before: frame["frames"] > before)
+        raise AssertionError(f"{label} never came into sight")
+
+    def click(self, label, role=None, across=0.5):
+        x, y, width, height = self.locate(label, role)
+        with self.answered():
+            self.page.touchscreen.tap(x + width * across, y + height / 2)

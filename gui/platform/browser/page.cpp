@@ -13,6 +13,7 @@
 #include "gui/widgets/fonts.hpp"
 #include "gui/widgets/pace.hpp"
 #include "gui/widgets/probe.hpp"
+#include "gui/widgets/touch.hpp"
 
 // clang-format off
 EM_JS(void, callPage, (const char* method, const char* first, std::size_t firstSize, const char* second, std::size_t secondSize), {
@@ -144,6 +145,14 @@ EMSCRIPTEN_KEEPALIVE void keyroute_type() {
     before.copy(event.text.text, before.size() - rest.size());
     SDL_PushEvent(&event);
   }
+}
+
+EMSCRIPTEN_KEEPALIVE bool keyroute_wants_text() { return ImGui::GetInputTextState(ImGui::GetActiveID()) != nullptr; }
+
+EMSCRIPTEN_KEEPALIVE bool keyroute_begin_drag(float x, float y) { return beginDrag({x, y}); }
+
+EMSCRIPTEN_KEEPALIVE bool keyroute_scroll(bool down, float pixels) {
+  return scrollHeld(down ? ImGuiAxis_Y : ImGuiAxis_X, pixels);
 }
 
 EMSCRIPTEN_KEEPALIVE void keyroute_set_pasted() { page->pasted = inbox; }

@@ -55,8 +55,8 @@ Result<void> applyOption(Arguments& arguments, std::string_view name, std::strin
     arguments.window.width = parseInteger<int>(sides.front()).value_or(0);
     arguments.window.height = parseInteger<int>(sides.back()).value_or(0);
     const auto [least, most] = std::minmax(arguments.window.width, arguments.window.height);
-    if (sides.size() != 2 || least < 400 || most > 8000) {
-      return fail("--size takes a width and a height from 400 to 8000, such as 1280x800");
+    if (sides.size() != 2 || least < 360 || most > 8000) {
+      return fail("--size takes a width and a height from 360 to 8000, such as 1280x800");
     }
   } else {
     return fail(fmt::format("there is no option {}: see --help", inQuotes(name)));

@@ -1,0 +1,71 @@
+"""One column on a phone and in a narrow window, and the fingers that work it."""
+
+import pytest
+
+from tests.gui.gui_driver import eventually
+
+PHONE = (360, 740)
+
+
+def top_of(frame, label, role=None):
+    return frame.find(label, role)["rect"][1]
+
+
+@pytest.fixture(params=["desktop", "phone"])
+def narrow(request):
+    return request.getfixturevalue(f"start_{request.param}")(size=PHONE)
+
+
+def test_every_view_fits_one_column(narrow):
+    before = narrow.until().values("button")
+    narrow.click("Views")
+    views = [name for name, question in narrow.until().values("button").items() - before.items() if "?" in question]
+    assert {"Distribution", "Key", "File"} <= set(views)
+    narrow.click("Key", "button")
+    for view in views:
+        narrow.click("Views")
+        narrow.click(view, "button")
+        frame = narrow.until(lambda frame, view=view: frame.find("Views")["value"] == view)
+        assert [item["label"] for item in frame["items"] if item["cut"]] == [], view
+        assert frame["finding"].replace(" ", "") in frame.text.replace(" ", "")
+    narrow.click("Copy command")
+    eventually(lambda: narrow.clipboard() == frame["command"])
+
+
+def test_a_drag_scrolls_and_presses_nothing(start_phone):
+    app = start_phone()
+    assert app.page.evaluate("[innerWidth, visualViewport.scale]") == [PHONE[0], 1]
+    before = app.go("Key")
+    x, y, _, _ = before.find("Partitions slider")["rect"]
+    app.drag((x + 150, y + 10), (x + 150, y - 140))
+    after = app.until(lambda frame: top_of(frame, "Partitions slider") == y - 150)
+    assert after.values("field") == before.values("field")
+
+    app.drag((x + 30, y - 140), (x + 400, y - 140))
+    slid = app.until(lambda frame: frame.values("field")["Partitions"] == "64")
+    assert top_of(slid, "Partitions slider") == y - 150
+
+    app.drag((200, 600), (200, 450), flick=True)
+    app.until(lambda frame: top_of(frame, "Partitions slider") < y - 500)
+
+
+def test_only_a_field_calls_up_the_keyboard(start_phone):
+    app = start_phone()
+    app.go("Key")
+    assert app.page.evaluate("document.activeElement.inputMode") == "none"
+    app.fill("Partitions", "7")
+    app.until(lambda frame: "-n 7 " in frame["command"])
+    assert app.page.evaluate("document.activeElement.inputMode") == "text"
+    app.choose("Format", "null")
+    assert app.page.evaluate("document.activeElement.inputMode") == "none"
+
+
+def test_the_browser_keeps_its_pinch_zoom(start_phone):
+    app = start_phone()
+    for step in range(8):
+        fingers = [{"x": 180, "y": 370 + side * (30 + 20 * step)} for side in (-1, 1)]
+        app.screen.send(
+            "Input.dispatchTouchEvent", {"type": "touchMove" if step else "touchStart", "touchPoints": fingers}
+        )
+    app.screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    eventually(lambda: app.page.evaluate("visualViewport.scale") > 1.5)
