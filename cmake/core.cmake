@@ -3,7 +3,11 @@
 keyroute_require(json expected utfcpp xxhash fmt pugixml yaml zlib)
 add_library(keyroute-core STATIC)
 add_library(keyroute::core ALIAS keyroute-core)
-keyroute_sources(keyroute-core core)
+if(EMSCRIPTEN AND PROJECT_IS_TOP_LEVEL AND CMAKE_BUILD_TYPE STREQUAL "Release")
+  include("${CMAKE_CURRENT_LIST_DIR}/page_core.cmake")
+else()
+  keyroute_sources(keyroute-core core)
+endif()
 if(EMSCRIPTEN)
   # Only the batch kernels use SIMD. Some proxies cannot run it, and the filter calls nothing in that folder.
   keyroute_glob(batch_sources core/keyroute/clients/batch)
