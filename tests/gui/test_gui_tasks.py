@@ -288,7 +288,7 @@ def test_reads_files_as_people_save_them(app, repo, dumps, tmp_path):
 
 
 def test_works_by_keyboard_alone(app):
-    app.type("3")
+    app.type(app.until().find("Group id", "button")["value"])
     app.until(lambda frame: frame["view"] == "group-id")
     for _ in range(30):
         app.press("Tab")
@@ -298,7 +298,7 @@ def test_works_by_keyboard_alone(app):
     app.finding("stream 9")
 
     app.press("Enter")
-    app.type("1")
+    app.type(app.until().find("Key", "button")["value"])
     app.click("Schema id", "field")
     app.press("Tab", "Space", "ArrowRight")
     app.until(lambda frame: frame.find("Partitions", "field")["value"] == "13")
