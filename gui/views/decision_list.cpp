@@ -68,8 +68,10 @@ void DecisionList::draw(const simulate::Simulation& first, const simulate::Simul
   if (iconButton("Next decision", Icon::Right, next != listed.end())) {
     choose(*next);
   }
-  drawText(ImGui::GetItemRectMax() + ImVec2(8, -25), counted(listed.size(), scope_ == 0 ? "decision" : "action"),
-           kSmall);
+  const std::string count = counted(listed.size(), scope_ == 0 ? "decision" : "action");
+  sameLineIfRoom(textWidth(count, Font::Small));
+  space(ImGui::GetCurrentWindow()->DC.IsSameLine ? 7 : 0);
+  label(count, kSmall);
 
   const float height = kListRowHeight * static_cast<float>(std::clamp<std::size_t>(listed.size(), 1, kDecisionRows));
   if (std::exchange(followedMs_, cursorMs) != cursorMs || before != std::pair(policy_, scope_)) {

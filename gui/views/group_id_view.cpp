@@ -67,8 +67,7 @@ ImRect bitsIn(const ImRect& strip, unsigned shift, unsigned width) {
   return {edge(shift + width), strip.Min.y, edge(shift) - 1, strip.Max.y};
 }
 
-void drawBit(const BitRun& run, unsigned bit, const ImRect& strip, GroupId& id) {
-  const ImRect place = bitsIn(strip, bit, 1);
+void drawBit(const BitRun& run, unsigned bit, const ImRect& place, GroupId& id) {
   const std::uint64_t mask = std::uint64_t{1} << bit;
   const bool set = (bitsOf(id) & mask) != 0;
   moveTo(place.Min);
@@ -85,17 +84,28 @@ void drawBit(const BitRun& run, unsigned bit, const ImRect& strip, GroupId& id) 
 }
 
 void drawBits(const groupid::Layout& layout, GroupId& id) {
-  const ImRect frame = reserve(108);
+  // Where 64 digits do not fit side by side, they stand in rows above a thin strip.
+  constexpr unsigned kBitsInRow = 16;
+  constexpr float kRowHeight = 34;
+  const bool inRows = roomAcross() < kIdBits * textWidth("0", Font::Mono) + kIdBits;
+  const ImRect rows = inRows ? reserve(kRowHeight * kIdBits / kBitsInRow) : ImRect();
+  const auto placeInRows = [&](unsigned bit) {
+    const unsigned row = (kIdBits - 1 - bit) / kBitsInRow;
+    const float top = rows.Min.y + kRowHeight * static_cast<float>(row);
+    return bitsIn({rows.Min.x, top, rows.Max.x + 1, top + kRowHeight - 2}, bit % kBitsInRow * (kIdBits / kBitsInRow),
+                  kIdBits / kBitsInRow);
+  };
+  const ImRect frame = reserve(inRows ? 70 : 108);
   const ImVec2 below = ImGui::GetCursorScreenPos();
-  const ImRect strip(frame.Min + ImVec2(0, 20), frame.GetTR() + ImVec2(1, 58));
+  const ImRect strip(frame.Min + ImVec2(0, 20), frame.GetTR() + ImVec2(1, inRows ? 20 : 58));
   for (const BitRun& run : runsOf(layout)) {
     for (unsigned bit = run.shift + run.width; bit-- > run.shift;) {
-      drawBit(run, bit, strip, id);
+      drawBit(run, bit, inRows ? placeInRows(bit) : bitsIn(strip, bit, 1), id);
     }
     const ImRect span = bitsIn(strip, run.shift, run.width);
     fill({span.Min.x, span.Max.y + 4, span.Max.x, span.Max.y + 6}, colour(run.ink), 1);
     if (run.shift == groupid::kSentinelBit) {
-      drawText({span.Min.x, frame.Min.y}, "63: sentinel", kMonoSmall);
+      drawText({span.Min.x, frame.Min.y}, inRows ? "63" : "63: sentinel", kMonoSmall);
       continue;
     }
     if (run.shift < 54) {

@@ -50,9 +50,10 @@ void drawBand(const policy::Resolution& resolution, std::size_t metric) {
   const double merge = policy::asNumber(resolution[policy::mergeThreshold(metric)].value);
   const double split = policy::asNumber(resolution[policy::splitThreshold(metric)].value);
   const bool crossed = policy::thresholdsCross(resolution, metric);
-  ImRect band = reserve(24);
+  const bool nameAbove = roomAcross() < 480;
+  ImRect band = reserve(nameAbove ? 48 : 24);
   drawText(band.Min + ImVec2(0, 2), policy::kMetricNames[metric], {Font::Body, crossed ? Ink::Fault : Ink::Text});
-  band.Min.x += 104;
+  band.Min += nameAbove ? ImVec2(0, 24) : ImVec2(104, 0);
   const auto decades = [](double rate) { return std::log10(std::clamp(rate, 0.1, 1e18)); };
   const auto reach = static_cast<float>(std::clamp((decades(split) - decades(merge)) / 8, -0.2, 0.22));
   const float mergeEnd = std::round(band.GetCenter().x - band.GetWidth() * reach);

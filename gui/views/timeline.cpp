@@ -42,7 +42,7 @@ struct Lane {
 
 Lane addLane(std::string_view caption, float height, const Simulation& simulation) {
   const ImRect frame = reserve(std::floor(height) + kLaneCaption);
-  drawText(frame.Min, caption, kCaption);
+  drawText(frame.Min, caption, kCaption, Align::Left, frame.GetWidth());
   return {{frame.Min + ImVec2(kAxisWidth, kLaneCaption), frame.Max - ImVec2(8, 0)},
           std::max<std::int64_t>(1, simulation.durationMs)};
 }
