@@ -150,7 +150,9 @@ void Intake::showDump() {
   }
   source = {file_->name, reading_, std::move(topics), file_->reopen, false, file_->isExample};
   workspace_.dump = dump_;
-  if (!dump_->awaited() || workspace_.view != "autoscale") {
+  const bool inConsumers = workspace_.view == kConsumersView;
+  const bool joinsGroup = !file_->isExample && workspace_.group.offerDump(dump_, reading_, inConsumers);
+  if (!(joinsGroup && inConsumers) && (!dump_->awaited() || workspace_.view != "autoscale")) {
     workspace_.view = "distribution";
   }
   workspace_.notices.dropEarlier();

@@ -10,6 +10,8 @@
 #include <keyroute/base/numbers.hpp>
 #include <keyroute/changes/importer/in_place.hpp>
 #include <keyroute/evidence/audit/saved.hpp>
+#include <keyroute/evidence/tables/counts.hpp>
+#include <keyroute/evidence/tables/reader.hpp>
 
 #include "gui/widgets/marks.hpp"
 
@@ -112,6 +114,27 @@ void openSavedAudit(Workspace& workspace, Document::Source source) {
   workspace.view = "cluster";
 }
 
+void openTable(Workspace& workspace, Document::Source source) {
+  const std::string name = source.name;
+  const Result<std::vector<std::string>> replaced = workspace.group.addTable(std::move(source));
+  if (!replaced) {
+    workspace.notify(refusal(name, replaced.error().message));
+    return;
+  }
+  if (workspace.dump && !workspace.dumpSource.isExample) {
+    workspace.group.offerDump(workspace.dump, workspace.dumpSource.reading, false);
+  }
+  if (!replaced->empty()) {
+    workspace.notify({Tone::Neutral, "The new table takes the place of " + tables::listSome(*replaced)});
+  }
+  workspace.view = kConsumersView;
+}
+
+/// Beside a group's tables, a description of its topics is one more of them, and no import.
+bool joinsOpenTables(const Workspace& workspace, const Document::Source& source) {
+  return workspace.view == kConsumersView && !workspace.group.files().empty() && tables::isTable(source.bytes);
+}
+
 std::string viewForImport(std::optional<importer::Format> format) {
   using enum importer::Format;
   if (format == Logback) {
@@ -173,6 +196,8 @@ void openWhole(Workspace& workspace, intake::Kind kind, Document::Source source)
     openSavedAudit(workspace, std::move(source));
   } else if (kind == Variables) {
     openProperties(workspace, std::move(source));
+  } else if (kind == Table || joinsOpenTables(workspace, source)) {
+    openTable(workspace, std::move(source));
   } else {
     openImport(workspace, std::move(source));
   }

@@ -107,6 +107,9 @@ share::State App::stateOf(Scope scope) {
     Settings input(state.settings, "input", Settings::Direction::Save);
     bindAuditName(workspace_, input);
   }
+  if (scope == Scope::AllViews || workspace_.view == kConsumersView) {
+    workspace_.group.saveNames(state.settings);
+  }
   for (std::size_t i = 0; i < views_.size(); ++i) {
     if (scope == Scope::AllViews || i == viewIndex()) {
       Settings settings(state.settings, allViews()[i].id, Settings::Direction::Save);
@@ -132,6 +135,7 @@ Result<void> App::restore(std::string_view link) {
   Settings input(state->settings, "input", Settings::Direction::Restore);
   bindAuditName(workspace_, input);
   bindInputs(state->settings, Settings::Direction::Restore);
+  workspace_.group.awaitNames(state->settings);
   workspace_.notices.dropEarlier();
   if (state->settings.contains("document.lost")) {
     workspace_.notify(

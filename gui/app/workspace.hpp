@@ -13,6 +13,7 @@
 #include "gui/app/dump_source.hpp"
 #include "gui/app/notices.hpp"
 #include "gui/app/shown_audit.hpp"
+#include "gui/app/shown_group.hpp"
 
 namespace keyroute::gui {
 
@@ -49,6 +50,7 @@ struct Workspace {
   /// Its analysis, or null while that is not there.
   std::shared_ptr<Dataset> dump;
   ShownAudit audit;
+  ShownGroup group;
   /// Keys that a view is having made up.
   std::shared_ptr<Dataset> generated;
   /// Like `dumpSource`, the name outlasts the data.

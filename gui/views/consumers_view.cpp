@@ -1,168 +1,399 @@
 #include <algorithm>
+#include <tuple>
+#include <utility>
 
 #include <fmt/format.h>
 
-#include <keyroute/base/text.hpp>
-#include <keyroute/routing/consumers/report.hpp>
+#include <keyroute/base/escape.hpp>
+#include <keyroute/clients/limits.hpp>
+#include <keyroute/evidence/assignment/assignment.hpp>
+#include <keyroute/evidence/assignment/wording.hpp>
+#include <keyroute/evidence/inputs/dump_file.hpp>
+#include <keyroute/evidence/limits.hpp>
+#include <keyroute/evidence/tables/counts.hpp>
 
+#include "gui/app/dataset.hpp"
+#include "gui/views/member_flow.hpp"
+#include "gui/views/missing_input.hpp"
 #include "gui/views/view.hpp"
+#include "gui/widgets/assets.hpp"
 #include "gui/widgets/form.hpp"
 #include "gui/widgets/marks.hpp"
-#include "gui/widgets/search.hpp"
 
 namespace keyroute::gui {
 namespace {
 
-using consumers::SubscriptionGroup;
+/// How many members read the example's topic, and any tables that show no group.
+constexpr std::uint32_t kSupposedMembers = 4;
 
-constexpr std::size_t kListedGroups = 60;
-constexpr std::size_t kListedTopics = 12;
+/// A what-if as the controls hold it. What is 0 or empty stays as it is.
+struct GroupChange {
+  std::uint32_t partitions = 0;
+  std::uint32_t members = 0;
+  std::string assignor;
 
-struct ConsumerReport {
-  consumers::Plan plan;
-  Findings findings;
-  std::string summary;
+  [[nodiscard]] assignment::Change asked() const {
+    return {partitions > 0 ? std::optional(partitions) : std::nullopt,
+            members > 0 ? std::optional(members) : std::nullopt, assignors::findAssignor(assignor).value_or(nullptr)};
+  }
+  friend bool operator==(const GroupChange&, const GroupChange&) = default;
 };
 
-void drawTopicChips(const SubscriptionGroup& group) {
-  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {5, 5});
-  for (std::size_t i = 0; i < std::min(group.topics.size(), kListedTopics + 1); ++i) {
-    const std::string name = i < kListedTopics ? group.topics[i]->name : "+" + withCommas(group.topics.size() - i);
-    if (i > 0) {
-      sameLineIfRoom(chipWidth(name), 5);
+/// All that the present distribution follows from.
+struct GroupInputs {
+  std::uint64_t revision = 0;
+  std::string group;
+  std::uint32_t supposedMembers = 0;
+
+  friend bool operator==(const GroupInputs&, const GroupInputs&) = default;
+};
+
+/// A report with its picture, which points into it.
+struct Examined {
+  Result<assignment::Report> report;
+  mutable Memo<std::string, MemberFlow> flow;
+};
+
+std::uint32_t largestCount(const assignment::Distribution& distribution) {
+  std::uint32_t largest = 1;
+  for (const assignors::Topic& topic : distribution.topics) {
+    largest = std::max(largest, topic.partitions);
+  }
+  return largest;
+}
+
+Findings remarksOn(const ShownGroup& shown, const assignment::Report& report) {
+  Findings remarks = shown.snapshot().remarks;
+  for (const auto& [topic, keys] : shown.dumps()) {
+    if (keys.isAssumed) {
+      remarks.push_back({Severity::Note, "dump-assumed",
+                         fmt::format("The dump {} is taken to be of {}", inQuotes(keys.dataset->name()), topic)});
     }
-    chip(name, Ink::Topic);
+    for (Finding& warning : dump::warnings(keys.dataset->analysis().report().input)) {
+      warning.message = fmt::format("{}: {}", topic, warning.message);
+      remarks.push_back(std::move(warning));
+    }
   }
-  ImGui::PopStyleVar();
+  remarks.insert(remarks.end(), report.remarks.begin(), report.remarks.end());
+  return remarks;
 }
 
-void drawSplit(const consumers::Plan& plan, const SubscriptionGroup& group) {
-  if (!group.split) {
-    label("The first of its consumer group.", kSmall);
-  } else if (group.split->needless) {
-    remark(Tone::Caution, consumers::explainSplit(plan, group));
-  } else {
-    paragraph(consumers::explainSplit(plan, group));
+/// Only a load that is known, whole and even is good news.
+Tone toneOfBalance(const assignment::Report& report, const Findings& warnings) {
+  const assignment::Distribution& judged = report.after ? *report.after : report.now;
+  const bool isJudged = report.after ? report.verdict != assignment::Verdict::Incomplete
+                                     : report.verdict == assignment::Verdict::Even;
+  if (!isJudged || !judged.isEven() || report.laggard || !warnings.empty()) {
+    return Tone::Caution;
   }
+  return judged.measure == assignment::Measure::Partitions ? Tone::Neutral : Tone::Good;
 }
 
-void drawGroupRow(Table& table, Workspace& workspace, const consumers::Plan& plan, std::size_t index) {
-  const SubscriptionGroup& group = plan.groups[index];
-  const bool collides = std::ranges::any_of(plan.collisions, [&](const consumers::Collision& collision) {
-    return collision.first == index || collision.second == index;
-  });
-  const std::uint32_t last = group.connections - 1;
-  table.cell();
-  chip(last == 0 ? std::to_string(group.position) : fmt::format("{}–{}", group.position, group.position + last),
-       collides ? Ink::Caution : Ink::Text, collides ? Icon::Warning : Icon::None);
-  table.cell();
-  drawTopicChips(group);
-  table.cell();
-  const std::optional<std::string> instances =
-      consumers::describeInstanceIds(workspace.document.file().consumers, group, 0, last);
-  label(instances.value_or("not a static member"), instances ? kMono : kSmall);
-  space(-6);
-  label(group.id(), kMonoSmall);
-  table.cell();
-  drawSplit(plan, group);
-  table.cell();
-  ImGui::PushID(static_cast<int>(index));
-  if (iconButton("Show in the file", Icon::File, true, 24)) {
-    workspace.showInFile(group.topics.front()->node.place());
+/// The open files, each a button that closes it.
+void drawGroupFiles(ShownGroup& shown) {
+  std::size_t drawn = 0;
+  const auto closes = [&](const std::string& name) {
+    if (drawn > 0) {
+      sameLineIfRoom(buttonWidth(name, Icon::Close), 2);
+    }
+    ImGui::PushID(static_cast<int>(drawn++));
+    const bool pressed = button(name, Icon::Close, Emphasis::Quiet);
+    ImGui::PopID();
+    return pressed;
+  };
+  for (std::size_t i = 0; i < shown.files().size(); ++i) {
+    if (closes(shown.files()[i].source.name)) {
+      shown.closeTable(i);
+      return;
+    }
   }
-  ImGui::PopID();
+  for (const auto& [topic, keys] : shown.dumps()) {
+    if (closes("Keys of " + topic)) {
+      shown.closeDump(std::string(topic));
+      return;
+    }
+  }
 }
 
 class ConsumersView final : public View {
  public:
   Summary draw(Workspace& workspace) override {
-    const consumers::Config& config = workspace.document.file().consumers;
-    const ConsumerReport& report = report_.get(workspace.document.revision(), [&] {
-      ConsumerReport made{consumers::planGroups(config)};
-      made.findings = consumers::checkConsumers(config, made.plan);
-      made.summary = consumers::summarise(config, made.plan);
-      return made;
-    });
-    drawOverview(report);
-    drawGroups(workspace, report.plan);
-    return {report.plan.groups.empty() ? Tone::Neutral : toneOf(report.findings), report.summary,
-            "keyroute groups " + workspace.fileArgument()};
+    ShownGroup& shown = workspace.group;
+    if (std::exchange(shown.outdatesControls, false)) {
+      change_ = {};
+      inputs_ = {};
+      filter_.clear();
+    }
+    if (shown.files().empty() && !shown.awaited().empty()) {
+      return askForTables(workspace);
+    }
+    settleInputs(shown);
+    const Examined& now = present_.get(inputs_, [&] { return examine(shown, {}); });
+    const Result<assignment::Report>& present = now.report;
+    drawControls(shown, present ? &*present : nullptr);
+    const std::string command = commandFor(shown);
+    if (!present) {
+      return {Tone::Caution, present.error().message, command};
+    }
+    const Examined& after =
+        change_.asked().empty() ? now
+                                : tried_.get({inputs_, change_}, [&] { return examine(shown, change_.asked()); });
+    const Result<assignment::Report>& tried = after.report;
+    const assignment::Report& report = tried ? *tried : *present;
+    Findings notes = remarksOn(shown, report);
+    Findings warnings = notes;
+    std::erase_if(notes, [](const Finding& remark) { return remark.severity != Severity::Note; });
+    std::erase_if(warnings, [](const Finding& remark) { return remark.severity == Severity::Note; });
+    const std::optional<GroupChange> recommended = drawCauses(workspace, *present, warnings);
+    drawFlows(now, tried ? after : now);
+    drawNotes(report, notes);
+    change_ = recommended.value_or(change_);
+    if (!tried) {
+      return {Tone::Fault, tried.error().message, command};
+    }
+    return {toneOfBalance(report, warnings),
+            (shown.files().empty() ? "Example: " : "") +
+                (report.after ? assignment::describeWhatIf(report) : assignment::headline(report)),
+            command};
   }
 
-  void settings(Settings& settings) override { settings.bind("filter", filter_); }
+  void settings(Settings& settings) override {
+    settings.bind("group", inputs_.group);
+    settings.bind("supposedMembers", inputs_.supposedMembers, 0U, limits::kGroupMembers);
+    settings.bind("partitions", change_.partitions, 0U, limits::kDumpPartitions);
+    settings.bind("members", change_.members, 0U, limits::kGroupMembers);
+    settings.bind("assignor", change_.assignor);
+  }
 
  private:
-  void drawOverview(const ConsumerReport& report) {
-    const consumers::Plan& plan = report.plan;
+  Summary askForTables(Workspace& workspace) {
+    const std::string name = workspace.group.awaited().front();
+    std::string command = "keyroute assign";
+    for (const std::string& awaited : workspace.group.awaited()) {
+      command += " " + shellWord(awaited);
+    }
+    command += options(true);
+    if (askForFile(workspace, name, "Show the example instead")) {
+      workspace.group.clear();
+    }
+    return waitingFor(name, std::move(command));
+  }
+
+  void settleInputs(const ShownGroup& shown) {
+    const auto& groups = shown.snapshot().groups;
+    inputs_.revision = shown.revision();
+    if (!groups.contains(inputs_.group)) {
+      inputs_.group = groups.empty() ? "" : groups.begin()->first;
+    }
+    if (!groups.empty() || inputs_.supposedMembers == 0) {
+      inputs_.supposedMembers = groups.empty() ? kSupposedMembers : 0;
+    }
+  }
+
+  Examined examine(const ShownGroup& shown, const assignment::Change& change) {
+    assignment::Question question{.group = inputs_.group, .change = change, .wantsRecommendation = change.empty()};
+    if (inputs_.supposedMembers > 0) {
+      question.memberCount = inputs_.supposedMembers;
+    }
+    assignment::Dumps dumps;
+    for (const auto& [topic, keys] : shown.dumps()) {
+      dumps[topic] = &keys.dataset->analysis();
+    }
+    if (shown.files().empty()) {
+      dumps[inputs::topicOfFile(example().name())] = &example().analysis();
+    }
+    return {assignment::examine(question, shown.snapshot(), dumps)};
+  }
+
+  Dataset& example() {
+    if (!example_) {
+      const Asset& dump = embeddedDumps().front();
+      example_ = std::make_unique<Dataset>(std::string(dump.name));
+      std::ignore = example_->feed(dump.bytes).and_then([&] { return example_->finish(); });
+      example_->analysis().finish();
+    }
+    return *example_;
+  }
+
+  void drawControls(ShownGroup& shown, const assignment::Report* report) {
     const Card card;
-    if (plan.groups.empty()) {
-      paragraph(
-          "Describe a Karafka application's routes under \"consumers\" in the File view, or open one of the "
-          "examples, to see which topics share a connection.",
-          kMuted);
+    {
+      Form form;
+      drawGroupChoice(form, shown);
+      if (report != nullptr) {
+        drawWhatIf(form, report->now);
+      }
+    }
+    if (shown.files().empty()) {
+      paragraph(fmt::format("An example: {} read {}. For your own group, paste or drop the output of "
+                            "kafka-consumer-groups --describe, or of rpk group describe.",
+                            counted(inputs_.supposedMembers, "member"), example().name()),
+                kSmall);
       return;
     }
-    std::uint64_t connections = 0;
-    std::uint64_t needless = 0;
-    for (const SubscriptionGroup& group : plan.groups) {
-      connections += group.connections;
-      needless += group.split && group.split->needless ? group.connections : 0;
+    drawGroupFiles(shown);
+    if (!shown.awaited().empty()) {
+      remark(Tone::Caution, fmt::format("This was made with {} too.", tables::listSome(shown.awaited())));
     }
-    figures({{"Subscription groups", withCommas(plan.groups.size())},
-             {"Connections", withCommas(connections)},
-             {"Needless", withCommas(needless), "", needless > 0 ? Ink::Caution : Ink::Text},
-             {"Position collisions", withCommas(plan.collisions.size()), "",
-              plan.collisions.empty() ? Ink::Text : Ink::Caution},
-             {"Inactive topics", withCommas(plan.inactive.size())}});
-    if (!report.findings.empty()) {
-      findingList(report.findings, 4);
-    }
-    if (plan.groups.size() > kListedTopics || !filter_.empty()) {
-      textField("Filter", filter_, {320, "Find a consumer group or topic"});
+    if (inputs_.supposedMembers > 0) {
+      remark(Tone::Caution, "These tables show no group, so its members are only supposed.",
+             "Add the output of kafka-consumer-groups --describe for the real ones.");
     }
   }
 
-  [[nodiscard]] std::vector<std::size_t> matching(const consumers::Plan& plan) const {
-    const Search search(filter_);
-    const auto holds = [&](const std::string& name) { return search.matches(name); };
-    std::vector<std::size_t> indexes;
-    for (std::size_t i = 0; i < plan.groups.size(); ++i) {
-      if (holds(plan.groups[i].consumerGroup) ||
-          std::ranges::any_of(plan.groups[i].topics, holds, &consumers::Topic::name)) {
-        indexes.push_back(i);
+  void drawGroupChoice(Form& form, const ShownGroup& shown) {
+    const auto& groups = shown.snapshot().groups;
+    if (groups.empty() && !shown.files().empty()) {
+      std::uint32_t members = inputs_.supposedMembers;
+      form.number("Members now", members, 1U, limits::kGroupMembers);
+      inputs_.supposedMembers = members;
+    }
+    if (groups.size() < 2) {
+      return;
+    }
+    const auto nameAt = [&](std::size_t i) -> const std::string& {
+      return std::next(groups.begin(), static_cast<std::ptrdiff_t>(i))->first;
+    };
+    const auto row = [&](std::size_t i) { return ListRow{nameAt(i)}; };
+    if (const auto chosen = form.choice("Group", inputs_.group, {groups.size(), row}, 180)) {
+      inputs_.group = nameAt(*chosen);
+      change_ = {};
+    }
+  }
+
+  void drawWhatIf(Form& form, const assignment::Distribution& now) {
+    const float width = std::clamp((roomAcross() - 310) / 2, std::min(230.F, roomAcross()), 420.F);
+    const std::uint32_t largest = largestCount(now);
+    const bool countsAgree = std::ranges::all_of(now.topics, [&](const auto& topic) { return topic.partitions == largest; });
+    std::uint32_t partitions = change_.partitions > 0 ? change_.partitions : largest;
+    if (form.range("Partitions", partitions, 1U, std::clamp(4 * largest, 48U, limits::kDumpPartitions),
+                   limits::kDumpPartitions, width)) {
+      change_.partitions = countsAgree && partitions == largest ? 0 : partitions;
+    }
+    const auto present = static_cast<std::uint32_t>(now.members.size());
+    std::uint32_t members = change_.members > 0 ? change_.members : present;
+    if (form.range("Members", members, std::min(present, 1U), std::clamp(4 * present, 24U, limits::kGroupMembers),
+                   limits::kGroupMembers, width)) {
+      change_.members = members == present ? 0 : members;
+    }
+    const std::span<const assignors::Assignor> all = assignors::allAssignors();
+    const assignors::Assignor* const shown = assignors::findAssignor(change_.assignor).value_or(now.assignor);
+    const auto row = [&](std::size_t i) { return ListRow{all[i].name, all[i].isExact() ? "exact" : "bounds"}; };
+    if (const auto chosen = form.choice("Assignor", shown != nullptr ? shown->name : "unknown", {all.size(), row}, 190)) {
+      change_.assignor = &all[*chosen] == now.assignor ? "" : all[*chosen].name;
+    }
+    form.item("", buttonWidth("Reset"));
+    ImGui::BeginDisabled(change_ == GroupChange());
+    if (button("Reset")) {
+      change_ = {};
+    }
+    ImGui::EndDisabled();
+  }
+
+  /// Gives the recommendation if the user asks to see it.
+  std::optional<GroupChange> drawCauses(Workspace& workspace, const assignment::Report& report,
+                                        const Findings& warnings) const {
+    if (warnings.empty() && report.causes.empty() && !report.recommendation) {
+      return std::nullopt;
+    }
+    const Card card;
+    for (const Finding& warning : warnings) {
+      remark(Tone::Caution, sentence(warning.message), sentence(warning.fix));
+      if (warning.code == "keys-unknown") {
+        workspace.wantsFiles = button("Open a dump", Icon::Folder) || workspace.wantsFiles;
       }
     }
-    return indexes;
+    for (const assignment::Cause& cause : report.causes) {
+      remark(Tone::Neutral, assignment::describe(cause, report.now));
+    }
+    if (!report.recommendation) {
+      return std::nullopt;
+    }
+    const std::optional<assignment::Change>& change = report.recommendation->change;
+    if (!change) {
+      remark(Tone::Caution, assignment::describeRecommendation(report));
+      return std::nullopt;
+    }
+    const GroupChange recommended{change->partitions.value_or(0), change->members.value_or(0),
+                                  std::string(change->assignor != nullptr ? change->assignor->name : "")};
+    Columns columns("recommendation", {1, 101}, 520);
+    remark(Tone::Good, assignment::describeRecommendation(report));
+    columns.next();
+    ImGui::BeginDisabled(recommended == change_);
+    const bool pressed = button("Try it", Icon::Play);
+    ImGui::EndDisabled();
+    return pressed ? std::optional(recommended) : std::nullopt;
   }
 
-  void drawGroups(Workspace& workspace, const consumers::Plan& plan) {
-    const std::vector<std::size_t>& indexes =
-        matches_.get({workspace.document.revision(), filter_}, [&] { return matching(plan); });
-    if (indexes.empty() && !plan.groups.empty()) {
-      showNoMatch(filter_);
+  void drawFlows(const Examined& now, const Examined& after) {
+    const assignment::Report& present = *now.report;
+    const assignment::Report& report = *after.report;
+    if (std::max(present.now.members.size(), report.after ? report.after->members.size() : 0) > MemberFlow::kMostNamed) {
+      textField("Find a member", filter_, {std::min(320.F, roomAcross()), "Find a member"});
     }
-    const std::size_t shown = std::min(indexes.size(), kListedGroups);
-    for (std::size_t next = 0; next < shown;) {
-      const SubscriptionGroup& first = plan.groups[indexes[next]];
-      const Card card(first.consumerGroup, "Consumer group, with group.id " + first.groupId);
-      Table table({{"Position", 76},
-                   {"Topics on one connection", 4},
-                   {"Instance id and group id", 4},
-                   {"Why it is apart", 6},
-                   {"", 24}},
-                  9);
-      for (; next < shown && plan.groups[indexes[next]].consumerGroup == first.consumerGroup; ++next) {
-        drawGroupRow(table, workspace, plan, indexes[next]);
+    const auto drawNow = [&] {
+      const Card card("Now", assignment::describeBasis(present.now));
+      now.flow.get(filter_, [&] { return MemberFlow(present.now, present.laggard, filter_); }).draw("now");
+      if (report.after) {
+        paragraph(assignment::headline(present), kSmall);
       }
+    };
+    if (!report.after) {
+      drawNow();
+      return;
     }
-    if (shown < indexes.size()) {
-      label(fmt::format("and {} more: narrow the filter to see them", withCommas(indexes.size() - shown)), kSmall);
+    Columns columns("before and after", {1, 1}, 760);
+    drawNow();
+    columns.next();
+    const Card card("After", assignment::describeBasis(*report.after));
+    after.flow.get(filter_, [&] { return MemberFlow(*report.after, std::nullopt, filter_); }).draw("after");
+  }
+
+  static void drawNotes(const assignment::Report& report, const Findings& notes) {
+    const std::string offsets = assignment::describeOffsetsPartition(report);
+    if (notes.empty() && offsets.empty()) {
+      return;
+    }
+    const Card card("Worth knowing");
+    for (const Finding& note : notes) {
+      remark(Tone::Neutral, sentence(note.message), sentence(note.fix));
+    }
+    if (!offsets.empty()) {
+      remark(Tone::Neutral, offsets);
     }
   }
 
+  [[nodiscard]] std::string options(bool namesGroup) const {
+    std::string line = namesGroup && !inputs_.group.empty() ? " --group " + shellWord(inputs_.group) : "";
+    for (const auto& [option, count] : {std::pair("members", inputs_.supposedMembers),
+                                        {"to-partitions", change_.partitions},
+                                        {"to-members", change_.members}}) {
+      line += count > 0 ? fmt::format(" --{} {}", option, count) : "";
+    }
+    const assignors::Assignor* const assignor = change_.asked().assignor;
+    return assignor != nullptr ? fmt::format("{} --to-assignor {}", line, assignor->name) : line;
+  }
+
+  std::string commandFor(const ShownGroup& shown) {
+    std::string line = "keyroute assign";
+    for (const ShownGroup::TableFile& file : shown.files()) {
+      line += " " + shellWord(file.source.path.empty() ? file.source.name : file.source.path);
+    }
+    std::string reading;
+    for (const auto& entry : shown.dumps()) {
+      const std::string word = " " + shellWord(entry.second.dataset->name());
+      line += (line + " ").find(word + " ") == std::string::npos ? word : "";
+      reading = reading.empty() ? entry.second.reading.commandOptions() : reading;
+    }
+    return line + (shown.files().empty() ? " " + example().name() : reading) + options(shown.snapshot().groups.size() > 1);
+  }
+
+  GroupInputs inputs_;
+  GroupChange change_;
   std::string filter_;
-  Memo<std::uint64_t, ConsumerReport> report_;
-  Memo<std::pair<std::uint64_t, std::string>, std::vector<std::size_t>> matches_;
+  std::unique_ptr<Dataset> example_;
+  Memo<GroupInputs, Examined> present_;
+  Memo<std::pair<GroupInputs, GroupChange>, Examined> tried_;
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <keyroute/base/text.hpp>
 #include <keyroute/routing/consumers/report.hpp>
 #include <keyroute/routing/explain.hpp>
+#include <keyroute/routing/members.hpp>
 
 #include "gui/views/key_input.hpp"
 #include "gui/views/missing_input.hpp"
@@ -125,15 +126,21 @@ class RouteView final : public View {
     if (scalable != nullptr && workspace.document.stateMissing()) {
       return askForState(workspace, command(workspace));
     }
+    const consumers::Config& config = table.file().consumers;
+    const std::uint64_t revision = workspace.document.revision();
+    const consumers::Plan& plan = plan_.get(revision, [&] { return consumers::planGroups(config); });
+    std::vector<Step> steps = routing::explain(table, message, route);
+    for (routing::Reader& reader :
+         routing::readersOf(rosters_.get(revision, [&] { return routing::rostersOf(table.file(), plan); }), route)) {
+      steps.push_back(std::move(reader.step));
+    }
     {
       Columns columns("route", {3, 2}, 800);
-      drawSteps(routing::explain(table, message, route), route.refused(), workspace.document, scalable);
+      drawSteps(steps, route.refused(), workspace.document, scalable);
       columns.next();
       keepNaturalHeight();
       drawProducerSettings(table.file(), route);
-      const consumers::Config& config = table.file().consumers;
-      drawReaders(config, plan_.get(workspace.document.revision(), [&] { return consumers::planGroups(config); }),
-                  route);
+      drawReaders(config, plan, route);
     }
     const bool placed = route.status == routing::Status::Placed;
     return {route.refused() ? Tone::Fault : (placed ? Tone::Neutral : Tone::Caution),
@@ -203,6 +210,7 @@ class RouteView final : public View {
   int chosen_ = 0;
   KeyInput key_{"customer-1042"};
   Memo<std::uint64_t, consumers::Plan> plan_;
+  Memo<std::uint64_t, std::vector<routing::Roster>> rosters_;
 };
 
 }  // namespace

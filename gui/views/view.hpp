@@ -56,6 +56,7 @@ std::unique_ptr<View> createPolicyView();
 std::unique_ptr<View> createAutoscaleView();
 std::unique_ptr<View> createRouteView();
 std::unique_ptr<View> createConsumersView();
+std::unique_ptr<View> createSubscriptionsView();
 std::unique_ptr<View> createFileView();
 
 }  // namespace keyroute::gui

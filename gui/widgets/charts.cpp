@@ -155,32 +155,6 @@ struct FlowSide {
   }
 };
 
-void drawRibbon(ImVec2 from, ImVec2 to, float thickness, ImU32 ink) {
-  constexpr int kSteps = 20;
-  ImDrawList& list = *ImGui::GetWindowDrawList();
-  const ImVec2 solid = ImGui::GetFontTexUvWhitePixel();
-  const auto point = [&](int step) {
-    const float t = static_cast<float>(step) / kSteps;
-    return ImVec2(ImLerp(from.x, to.x, t), ImLerp(from.y, to.y, t * t * (3 - 2 * t)));
-  };
-  if (thickness < 2.5F) {
-    // Thin ribbons need smooth edges, which ImGui gives lines alone.
-    for (int step = 0; step <= kSteps; ++step) {
-      list.PathLineTo(point(step) + ImVec2(0, thickness / 2));
-    }
-    ImVec4 faded = ImGui::ColorConvertU32ToFloat4(ink);
-    faded.w *= std::clamp(thickness, 0.15F, 1.F);
-    list.PathStroke(ImGui::ColorConvertFloat4ToU32(faded), 0, std::max(1.F, thickness));
-    return;
-  }
-  list.PrimReserve(6 * kSteps, 4 * kSteps);
-  for (int step = 0; step < kSteps; ++step) {
-    const ImVec2 down(0, thickness);
-    list.PrimQuadUV(point(step), point(step + 1), point(step + 1) + down, point(step) + down, solid, solid, solid,
-                    solid, ink);
-  }
-}
-
 }  // namespace
 
 std::string shortNumber(double value) {
@@ -263,6 +237,32 @@ void barChart(const BarChart& chart) {
   probe::series(chart.name, heights);
   for (const BarChart::Layer& layer : geometry.perBar == 1 ? chart.layers : std::span<const BarChart::Layer>()) {
     probe::series(fmt::format("{}: {}", chart.name, layer.name), layer.values);
+  }
+}
+
+void drawRibbon(ImVec2 from, ImVec2 to, float thickness, ImU32 ink) {
+  constexpr int kSteps = 20;
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  const ImVec2 solid = ImGui::GetFontTexUvWhitePixel();
+  const auto point = [&](int step) {
+    const float t = static_cast<float>(step) / kSteps;
+    return ImVec2(ImLerp(from.x, to.x, t), ImLerp(from.y, to.y, t * t * (3 - 2 * t)));
+  };
+  if (thickness < 2.5F) {
+    // Thin ribbons need smooth edges, which ImGui gives lines alone.
+    for (int step = 0; step <= kSteps; ++step) {
+      list.PathLineTo(point(step) + ImVec2(0, thickness / 2));
+    }
+    ImVec4 faded = ImGui::ColorConvertU32ToFloat4(ink);
+    faded.w *= std::clamp(thickness, 0.15F, 1.F);
+    list.PathStroke(ImGui::ColorConvertFloat4ToU32(faded), 0, std::max(1.F, thickness));
+    return;
+  }
+  list.PrimReserve(6 * kSteps, 4 * kSteps);
+  for (int step = 0; step < kSteps; ++step) {
+    const ImVec2 down(0, thickness);
+    list.PrimQuadUV(point(step), point(step + 1), point(step + 1) + down, point(step) + down, solid, solid, solid,
+                    solid, ink);
   }
 }
 

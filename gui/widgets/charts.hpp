@@ -85,6 +85,9 @@ struct FlowChart {
   std::vector<Flow> flows;  ///< Ordered by `from`, then `to`.
 };
 
+/// A band that curves from one top edge to the other.
+void drawRibbon(ImVec2 from, ImVec2 to, float thickness, ImU32 ink);
+
 void flowChart(const FlowChart& chart, float height);
 
 }  // namespace keyroute::gui

@@ -6,6 +6,7 @@
 #include <keyroute/changes/importer/importer.hpp>
 #include <keyroute/evidence/audit/saved.hpp>
 #include <keyroute/evidence/dump/format.hpp>
+#include <keyroute/evidence/tables/reader.hpp>
 
 namespace keyroute::intake {
 namespace {
@@ -36,7 +37,12 @@ Result<Kind> kindOf(std::string_view name, std::string_view firstBytes) {
   if (isSnapshot(text)) {
     return Kind::Snapshot;
   }
-  if (const auto format = importer::detectFormat(name, text)) {
+  const auto format = importer::detectFormat(name, text);
+  // The output of `kafka-topics --describe` is imported, unless a group's follows it.
+  if (tables::isTable(firstBytes) && (!format || text.find("CONSUMER-ID") != std::string::npos)) {
+    return Kind::Table;
+  }
+  if (format) {
     return format == importer::Format::RoutingFile ? Kind::Routing : Kind::Import;
   }
   if (name.ends_with(".properties")) {

@@ -18,6 +18,7 @@ enum class Kind : std::uint8_t {
   Dump,
   Variables,  ///< A Java properties file, for importing a Logback file.
   Audit,      ///< What `keyroute audit --json` printed.
+  Table,      ///< What Kafka's tools or rpk print of a consumer group, or of offsets.
 };
 
 /// How many of a file's first bytes `kindOf` can use.

@@ -208,7 +208,7 @@ Result<Report> examine(const Question& question, const tables::Snapshot& snapsho
   report.verdict = facts == nullptr && asksOnlyForOffsets ? Verdict::NotDescribed : judge(*present, facts, report.now);
   if (report.verdict == Verdict::Uneven || report.verdict == Verdict::DependsOnHistory) {
     report.causes = detail::findCauses(model, report.now);
-    if (!model.hasCountsOnly) {
+    if (!model.hasCountsOnly && question.wantsRecommendation) {
       report.recommendation = detail::recommend(model, report.now);
     }
   } else {

@@ -32,6 +32,8 @@ struct Question {
   /// The client that places keys where no records show one.
   const partition::Partitioner* partitioner = nullptr;
   std::optional<std::uint32_t> offsetsPartitions;
+  /// The search for one tries dozens of what-ifs, which is too slow to follow a slider.
+  bool wantsRecommendation = true;
 };
 
 /// Finished analyses of topics' records, by topic. They must outlive the call.

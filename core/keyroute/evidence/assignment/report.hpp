@@ -50,6 +50,7 @@ struct Distribution {
   const assignors::Assignor* assignor = nullptr;  ///< Null when none is named and none fits.
   Measure measure = Measure::Partitions;
   std::vector<assignors::Topic> topics;
+  assignors::Weights weights;       ///< Of each partition of those, in the measure.
   std::vector<MemberLoad> members;  ///< In the order in which the assignor serves them.
   MemberLoad unowned;               ///< The partitions that no member is known to have.
   Interval busiest;                 ///< The highest load of any member.

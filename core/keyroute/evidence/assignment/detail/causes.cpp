@@ -38,7 +38,7 @@ std::optional<Cause> hottestKeyOn(const TopicLoad& topic, Measure measure, Cause
 class CauseFinder {
  public:
   CauseFinder(const Model& model, const Distribution& distribution)
-      : model_(model), distribution_(distribution), weights_(model.weights(distribution.measure)) {
+      : model_(model), distribution_(distribution), weights_(distribution.weights) {
     for (const std::vector<std::uint64_t>& topic : weights_) {
       averages_.push_back(static_cast<double>(std::accumulate(topic.begin(), topic.end(), std::uint64_t{0})) /
                           static_cast<double>(topic.size()));
@@ -145,7 +145,7 @@ class CauseFinder {
 
   const Model& model_;
   const Distribution& distribution_;
-  assignors::Weights weights_;
+  const assignors::Weights& weights_;
   std::vector<double> averages_;
   std::vector<Cause> causes_;
 };

@@ -213,10 +213,14 @@ void addHoldings(const Model& model, const assignors::Owners& owners, Distributi
       if (const auto lag = load.lag[partition]) {
         member.lag = member.lag.value_or(0) + *lag;
       }
-      result.unowned.partitionCount.most += owner == kNobody ? 1U : 0U;
+      if (owner == kNobody) {
+        ++member.partitionCount.most;
+        member.load.most += result.weights[topic][partition];
+      }
     }
   }
   result.unowned.partitionCount.least = result.unowned.partitionCount.most;
+  result.unowned.load.least = result.unowned.load.most;
 }
 
 }  // namespace
@@ -277,6 +281,7 @@ Distribution distribute(const Model& model, std::vector<MemberLoad> members) {
   Weighing weighing = model.hasCountsOnly ? weighCounts(model, members) : weighMembers(model);
   Distribution result = std::move(weighing.distribution);
   result.topics = model.group.topics;
+  result.weights = model.weights(result.measure);
   const std::size_t named = members.size();
   members.resize(model.group.members.size());
   for (std::size_t position = 0; position < members.size(); ++position) {

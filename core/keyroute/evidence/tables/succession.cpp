@@ -1,0 +1,41 @@
+#include <keyroute/evidence/tables/succession.hpp>
+
+#include <algorithm>
+
+namespace keyroute::tables {
+namespace {
+
+template <typename T>
+bool shareAName(const ByName<T>& some, const ByName<T>& others) {
+  return std::ranges::any_of(some, [&](const auto& entry) { return others.contains(entry.first); });
+}
+
+bool hasOffsets(const Snapshot& snapshot) {
+  return std::ranges::any_of(snapshot.topics, [](const auto& topic) {
+    return std::ranges::any_of(topic.second.partitions, [](const auto& entry) { return entry.second.end.has_value(); });
+  });
+}
+
+}  // namespace
+
+bool concernOtherGroups(const Snapshot& later, const Snapshot& earlier) {
+  const bool areNamed = !later.groups.contains("") && !earlier.groups.contains("");
+  return !later.groups.empty() && !earlier.groups.empty() && areNamed && !shareAName(later.groups, earlier.groups);
+}
+
+bool retakes(const Snapshot& later, const Snapshot& earlier) {
+  return std::ranges::any_of(later.groups, [&](const auto& entry) {
+    const auto found = earlier.groups.find(entry.first);
+    if (found == earlier.groups.end()) {
+      return false;
+    }
+    const GroupFacts& now = entry.second;
+    const GroupFacts& before = found->second;
+    const bool repeatsOffsets = hasOffsets(later) && hasOffsets(earlier) && shareAName(now.positions, before.positions);
+    const bool wasOnlyANotice = before.members.empty() && before.positions.empty() && !before.memberCount;
+    return repeatsOffsets || wasOnlyANotice || (now.listsIdleMembers && before.listsIdleMembers) ||
+           (now.memberCount && before.memberCount);
+  });
+}
+
+}  // namespace keyroute::tables
