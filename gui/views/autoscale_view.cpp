@@ -13,6 +13,7 @@
 #include "gui/views/decision_list.hpp"
 #include "gui/views/load_source.hpp"
 #include "gui/views/missing_input.hpp"
+#include "gui/views/rules_line.hpp"
 #include "gui/views/timeline.hpp"
 #include "gui/views/view.hpp"
 #include "gui/widgets/marks.hpp"
@@ -48,6 +49,12 @@ struct Runs {
   /// Unset for a policy that is not valid too, whose idleness would pass for a saving.
   std::optional<simulate::Simulation> second;
   bool secondIsInvalid = false;
+
+  /// How Pulsar 5.0 would act otherwise under either policy, or empty.
+  [[nodiscard]] std::string rulesNote() const {
+    const bool onlySecond = first.rulesNote.empty() && second && !second->rulesNote.empty();
+    return onlySecond ? "Under the second policy, " + second->rulesNote : first.rulesNote;
+  }
 };
 
 std::vector<policyedit::Assignment> assignmentsOf(const policy::Override& changes) {
@@ -115,7 +122,12 @@ void drawTotals(const Runs& runs, const Document& document, std::string_view top
       [](const Totals& totals) { return fmt::format("{} to {}", totals.fewestSegments, totals.mostSegments); });
   row("Splits", [](const Totals& totals) { return withCommas(totals.splits); });
   row("Merges", [](const Totals& totals) { return withCommas(totals.merges); });
-  row("Rebucketings", [](const Totals& totals) { return withCommas(totals.rebuckets); });
+  if (document.file().broker.rules == policy::Rules::Pulsar5) {
+    row("Rebucketings", [](const Totals& totals) { return withCommas(totals.rebuckets); });
+    table.cell("Entry buckets at the end", kMuted);
+    table.cell(withCommas(bucketsAt(runs.first, runs.first.durationMs)), kStrong);
+    table.cell(runs.second ? withCommas(bucketsAt(*runs.second, runs.second->durationMs)) : "", kStrong);
+  }
   row("Over threshold", [](const Totals& totals) { return formatDuration(totals.overThresholdMs); });
   row("Segment-hours", [](const Totals& totals) { return fmt::format("{:.1f}", totals.segmentHours); });
 }
@@ -138,9 +150,6 @@ void drawTraps(const Runs& runs) {
       remark(Tone::Caution, "The second policy: " + sentence(trap.message), sentence(trap.fix));
     }
   }
-  if (!runs.first.rulesNote.empty()) {
-    remark(Tone::Caution, sentence(runs.first.rulesNote));
-  }
   for (const std::string& note : runs.notes) {
     remark(Tone::Neutral, sentence(note));
   }
@@ -150,10 +159,11 @@ Summary summariseRuns(const Runs& runs, std::string command) {
   if (runs.secondIsInvalid) {
     return {Tone::Fault, runs.secondIsOff, std::move(command)};
   }
-  const bool sound = runs.first.traps.empty() && runs.first.rulesNote.empty() && runs.firstIsOff.empty() &&
+  const bool sound = runs.first.traps.empty() && runs.rulesNote().empty() && runs.firstIsOff.empty() &&
                      runs.secondIsOff.empty() && (!runs.second || runs.second->traps.empty());
+  const std::string finding = runs.second ? simulate::compare(runs.first, *runs.second) : runs.first.finding;
   return {sound ? Tone::Good : Tone::Caution,
-          runs.second ? simulate::compare(runs.first, *runs.second) : runs.first.finding, std::move(command)};
+          runs.rulesNote().empty() ? finding : finding + " Pulsar 5.0 would act otherwise.", std::move(command)};
 }
 
 class AutoscaleView final : public View {
@@ -188,6 +198,10 @@ class AutoscaleView final : public View {
     const Result<Runs>& runs = runs_.get(inputs_, [&] { return simulateRuns(workspace, *topic, inputs_); });
     if (!runs) {
       return {Tone::Caution, runs.error().message, command};
+    }
+    {
+      const Card card;
+      drawRulesLine(workspace, runs->rulesNote());
     }
     drawRuns(*runs, workspace.document);
     if (adopting_) {
@@ -297,7 +311,9 @@ class AutoscaleView final : public View {
                  cursorMs_);
     space(-6);
     const simulate::Event* event = runs.first.eventAt(cursorMs_);
-    paragraph(fmt::format("At {}: {}", runs.clock.moment(cursorMs_),
+    const std::uint64_t buckets = bucketsAt(runs.first, cursorMs_);
+    paragraph(fmt::format("At {}{}: {}", runs.clock.moment(cursorMs_),
+                          buckets > 0 ? ", with " + counted(buckets, "entry bucket") : "",
                           event != nullptr ? event->evaluation.explain() : "the first evaluation has not run yet"));
     legend({{"Load", Ink::Topic, Swatch::Line},
             {"A segment is over its threshold", Ink::Hot},

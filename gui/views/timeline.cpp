@@ -103,7 +103,12 @@ const simulate::Lifetime* drawRanges(const Lane& lane, const Simulation& simulat
     fill(block, colour(Ink::Partition,
                        pointed == &life ? 0.8F : 0.16F + 0.34F * ImSaturate(static_cast<float>(life.hottest))));
     if (block.GetWidth() > 30 && block.GetHeight() >= 15) {
-      drawText({block.Min.x + 5, block.GetCenter().y - 9}, std::to_string(life.range.id), {Font::MonoSmall});
+      const ImVec2 at(block.Min.x + 5, block.GetCenter().y - 9);
+      const float taken = drawText(at, std::to_string(life.range.id), {Font::MonoSmall}) + 8;
+      const std::string buckets = life.range.entryBuckets > 0 ? counted(life.range.entryBuckets, "bucket") : "";
+      if (taken + textWidth(buckets, Font::Small) + 10 < block.GetWidth()) {
+        drawText(at + ImVec2(taken, 0), buckets, {Font::Small});
+      }
     }
   }
   drawText(lane.plot.Min + ImVec2(-8, -3), "0000", kMonoSmall, Align::Right);
@@ -129,6 +134,7 @@ const simulate::Event* drawDecisions(const Lane& lane, const Simulation& simulat
     }
     if (event.evaluation.decision.action == autoscale::Action::Rebucket) {
       fill({at - ImVec2(3, 3), at + ImVec2(3, 3)}, colour(Ink::Stream));
+      probe::item("decision", autoscale::actionName(autoscale::Action::Rebucket), {at - ImVec2(3, 3), at + ImVec2(3, 3)});
     } else if (float& last = lastDrawn[split ? 1 : 0]; at.x - last >= 3) {
       last = at.x;
       drawTriangle(at, split, split ? Ink::Hot : Ink::Partition);
@@ -165,6 +171,7 @@ void explainPointer(const Timeline& timeline, std::int64_t timeMs, const simulat
   if (life != nullptr) {
     body += fmt::format("\nSegment {} covers {}, and reached {:.0f}% of its split threshold.", life->range.id,
                         segments::formatRange(life->range), life->hottest * 100);
+    body += life->range.entryBuckets > 0 ? fmt::format(" It has {}.", counted(life->range.entryBuckets, "entry bucket")) : "";
   }
   tooltip(fmt::format("{} · {} · {}", timeline.clock.moment(timeMs),
                       counted(event != nullptr ? event->segments : simulation.totals.initialSegments, "segment"),
@@ -174,6 +181,14 @@ void explainPointer(const Timeline& timeline, std::int64_t timeMs, const simulat
 }
 
 }  // namespace
+
+std::uint64_t bucketsAt(const Simulation& simulation, std::int64_t timeMs) {
+  std::uint64_t buckets = 0;
+  for (const simulate::Lifetime& life : simulation.lifetimes) {
+    buckets += life.fromMs <= timeMs && (!life.sealed || timeMs < life.untilMs) ? life.range.entryBuckets : 0;
+  }
+  return buckets;
+}
 
 void drawTimeline(const Timeline& timeline, std::int64_t& cursorMs) {
   const Simulation& simulation = *timeline.simulation;

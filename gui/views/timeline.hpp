@@ -21,4 +21,7 @@ struct Timeline {
 /// The load, the segment count and the hash ranges on one time axis, with each decision and a scrubber at `cursorMs`.
 void drawTimeline(const Timeline& timeline, std::int64_t& cursorMs);
 
+/// Of all segments that are active then, which is how many consumers they can feed. 0 under rules without buckets.
+[[nodiscard]] std::uint64_t bucketsAt(const simulate::Simulation& simulation, std::int64_t timeMs);
+
 }  // namespace keyroute::gui
