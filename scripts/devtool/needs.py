@@ -112,6 +112,7 @@ TOOLS = {
     "pytest": Tool(install=from_pip("test")),
     "envoy": Tool(lambda: "KEYROUTE_ENVOY" in os.environ, install=from_pip("envoy")),
     "chromium": Tool(has("chromium"), apt="chromium-browser" if on_ubuntu() else "chromium"),
+    "firefox": from_apt("firefox-esr"),
     "xvfb": Tool(has("Xvfb", "xauth", "xdotool", "xclip"), apt="xvfb xauth xdotool xclip libgl1 libgl1-mesa-dri"),
     "libfuzzer": Tool(
         lambda: has("clang++-19")() and (not has("dpkg")() or installers.has_apt_package("libclang-rt-19-dev")),

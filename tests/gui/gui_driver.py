@@ -193,7 +193,34 @@ def virtual_display(width=2048, height=1280):
                 server.terminate()
 
 
-class Desktop(Driver):
+class XClipboard:
+    """The clipboard of the display that `env` names."""
+
+    clipboard_owner = None
+
+    def release_clipboard(self):
+        if self.clipboard_owner:
+            self.clipboard_owner.kill()
+            self.clipboard_owner.wait()
+
+    def set_clipboard(self, text):
+        self.release_clipboard()
+        source = self.folder / "clipboard.txt"
+        source.write_text(text)
+        command = ["xclip", "-quiet", "-selection", "clipboard", source]
+        self.clipboard_owner = subprocess.Popen(
+            command, env=self.env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        )
+        eventually(lambda: self.clipboard() == text)
+
+    def clipboard(self):
+        command = ["xclip", "-out", "-selection", "clipboard"]
+        return subprocess.run(
+            command, env=self.env, capture_output=True, check=False, timeout=PATIENCE_SECONDS
+        ).stdout.decode()
+
+
+class Desktop(XClipboard, Driver):
     KEY_NAMES = (
         ("Control", "ctrl"),
         ("Shift", "shift"),
@@ -209,7 +236,6 @@ class Desktop(Driver):
         self.program = program
         self.env = {**os.environ, "DISPLAY": display.name, "XDG_DATA_HOME": str(folder), "LC_ALL": "C.UTF-8"}
         self.env.pop("WAYLAND_DISPLAY", None)
-        self.clipboard_owner = None
         self.launch(*files)
 
     def launch(self, *files, settled=True):
@@ -222,9 +248,9 @@ class Desktop(Driver):
         self.xdotool("windowfocus", "--sync", self.window)
 
     def close(self):
-        for process in filter(None, [self.process, self.clipboard_owner]):
-            process.kill()
-            process.wait()
+        self.release_clipboard()
+        self.process.kill()
+        self.process.wait()
 
     def xdotool(self, *args):
         return subprocess.run(
@@ -260,24 +286,6 @@ class Desktop(Driver):
 
     def send_text(self, text):
         self.xdotool("type", "--", text)
-
-    def set_clipboard(self, text):
-        if self.clipboard_owner:
-            self.clipboard_owner.kill()
-            self.clipboard_owner.wait()
-        source = self.folder / "clipboard.txt"
-        source.write_text(text)
-        command = ["xclip", "-quiet", "-selection", "clipboard", source]
-        self.clipboard_owner = subprocess.Popen(
-            command, env=self.env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-        )
-        eventually(lambda: self.clipboard() == text)
-
-    def clipboard(self):
-        command = ["xclip", "-out", "-selection", "clipboard"]
-        return subprocess.run(
-            command, env=self.env, capture_output=True, check=False, timeout=PATIENCE_SECONDS
-        ).stdout.decode()
 
     def answer_dialog(self, path):
         self.click("File name", "field")
