@@ -72,6 +72,8 @@ def test_sizes_stand_in_for_records(assign):
         lambda text: text.replace("\n", "\r\n").encode("utf-16"),
         lambda text: "".join(f"    {line}\n\n" for line in text.splitlines()),
         lambda text: f"See:\n```\n$ kafka-consumer-groups --describe\n{text.strip()}\n```\nme@box:~$",
+        lambda text: text.replace("  ", "\u00a0 ").encode(),
+        lambda text: text.replace("fulfilment", "\x1b[01;31m\x1b[Kfulfilment\x1b[m\x1b[K"),
         lambda text: text.split("CLIENT-ID\n")[1],
         lambda text: STATE.read_text() + text + MEMBERS.read_text() + OFFSETS.read_text(),
     ],
@@ -87,7 +89,26 @@ def test_a_cut_table_is_not_judged(assign, size):
     answer = assign("-", stdin=DESCRIBE.read_text()[:size])
     assert (answer["verdict"], answer["recommendation"]) == ("incomplete", None)
     assert "table-incomplete" in codes(answer)
-    assert next(member for member in answer["members"] if member["name"] == "worker-2")["records"] == 1474
+    second = next(member for member in answer["members"] if member["name"] == "worker-2")
+    assert (second["records"], second["load"]["most"]) == (1474, 1474)
+
+
+def test_an_even_verdict_says_when_lost_rows_would_not_show(assign):
+    table = HEADER + "".join(f"g t {at} 50 50 0 m{at // 2}-1 /h m{at // 2}\n" for at in range(4))
+    answer = assign("-", stdin=table)
+    assert answer["verdict"] == "even"
+    assert "counts-assumed" in codes(answer)
+    assert "counts-assumed" not in codes(assign("-", stdin="Topic: t\tPartitionCount: 4\n" + table))
+
+
+def test_a_table_whose_rows_are_all_broken_names_the_first(keyroute):
+    text = (RPK / "group.txt").read_text().replace("\norders ", "\nord/ers ")
+    assert re.search(r"cut off or broken.*line \d+", keyroute("assign", "-", stdin=text, status=2).stderr)
+
+
+def test_too_many_partitions_are_a_cause_beside_their_weight(assign):
+    answer = assign("-", "--members", 5, stdin=offsets(t=[2800] * 3 + [1700] * 9))
+    assert causes(answer) == ["uneven-count", "heavy-partitions"]
 
 
 def test_a_rebalance_is_not_judged(assign):
@@ -100,6 +121,7 @@ def test_a_group_without_members_has_lag_and_can_be_predicted(assign):
     answer = assign("-", stdin=table)
     assert (answer["verdict"], answer["members"], answer["unowned"]["lag"]) == ("no-members", [], sum(LAG))
     assert column(assign("-", "--members", 6, stdin=table), "lag") == LAG
+    assert assign("-", "--members", 2, stdin=table)["headline"].startswith("No member is shown")
     assert column(assign("-", "--to-members", 6, stdin=table)["after"], "records") == RECORDS
 
 

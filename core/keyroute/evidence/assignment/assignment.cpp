@@ -88,6 +88,20 @@ void remarkOnResize(const Model& model, std::uint32_t partitions, Findings& rema
   }
 }
 
+/// A table of offsets that has lost the member with the highest partitions looks whole, and that one may be overloaded.
+void remarkOnUnstatedSize(const tables::Snapshot& snapshot, const tables::GroupFacts& facts, Report& report) {
+  const auto hasOwnCount = [&](const assignors::Topic& topic) {
+    const auto found = snapshot.topics.find(topic.name);
+    return found != snapshot.topics.end() && found->second.partitionCount;
+  };
+  if (!facts.memberCount && !std::ranges::all_of(report.now.topics, hasOwnCount)) {
+    report.remarks.push_back({Severity::Note, "counts-assumed",
+                              "Each topic is taken to end at its highest partition in the table. A table that has lost "
+                              "the rows above that looks whole",
+                              "add the output of kafka-consumer-groups --describe --state"});
+  }
+}
+
 KeyPlace placeOfKey(const Distribution& distribution, std::size_t topic, const partition::Partitioner* partitioner,
                     std::string_view bytes) {
   const assignors::Topic& declared = distribution.topics[topic];
@@ -194,15 +208,19 @@ Result<Report> examine(const Question& question, const tables::Snapshot& snapsho
   const Model& model = present->model;
   const bool asksOnlyForOffsets = !report.group.empty() && model.group.topics.empty() && present->members.empty();
   if (model.group.topics.empty() && !model.hasCountsOnly && (!asksOnlyForOffsets || question.key)) {
-    return fail(
-        "nothing shows the group's topics: give the table of kafka-consumer-groups --describe, or --topic "
-        "NAME=PARTITIONS");
+    const auto broken = std::ranges::find(snapshot.remarks, "table-incomplete", &Finding::code);
+    return fail("nothing shows the group's topics: " +
+                (broken != snapshot.remarks.end()
+                     ? broken->message
+                     : "give the table of kafka-consumer-groups --describe, or --topic NAME=PARTITIONS"));
   }
   if (facts == nullptr && present->members.empty() && !asksOnlyForOffsets) {
     return fail(
         "nothing shows the group's members: give the table of kafka-consumer-groups --describe, or --members N");
   }
   report.state = facts != nullptr ? facts->state : report.state;
+  report.supposesMembers = facts != nullptr && facts->members.empty() && facts->memberCount.value_or(0) == 0 &&
+      !present->members.empty();
   locateOffsets(question, snapshot, facts, report);
   report.now = detail::distribute(model, present->members);
   report.verdict = facts == nullptr && asksOnlyForOffsets ? Verdict::NotDescribed : judge(*present, facts, report.now);
@@ -216,6 +234,9 @@ Result<Report> examine(const Question& question, const tables::Snapshot& snapsho
   }
   if (report.now.basis == Basis::Observed && (report.verdict == Verdict::Even || report.verdict == Verdict::Uneven)) {
     report.laggard = findLaggard(report.now);
+  }
+  if (facts != nullptr && report.now.basis == Basis::Observed && report.verdict == Verdict::Even) {
+    remarkOnUnstatedSize(snapshot, *facts, report);
   }
   if (!question.change.empty()) {
     if (const Result<void> possible = checkChange(model, question.change); !possible) {

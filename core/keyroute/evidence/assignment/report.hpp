@@ -15,7 +15,7 @@ namespace keyroute::assignment {
 
 using assignors::Interval;
 
-/// What balance is judged by: the first of these that is known for every partition.
+/// What balance is judged by: the first of these that is known for every partition that is read.
 enum class Measure : std::uint8_t { Records, Bytes, Partitions };
 
 enum class Basis : std::uint8_t {
@@ -125,6 +125,8 @@ struct Report {
   std::string group;  ///< Empty when none is named.
   Verdict verdict = Verdict::NoMembers;
   tables::GroupState state = tables::GroupState::Unknown;  ///< As a table or the cluster stated it.
+  /// The group's table shows no member, so those of `now` are the question's.
+  bool supposesMembers = false;
   Distribution now;
   /// A member that has most of the lag without being overloaded: a position in `now.members`.
   std::optional<std::size_t> laggard;

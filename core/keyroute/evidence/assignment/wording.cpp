@@ -134,6 +134,14 @@ std::string laggardClause(const MemberLoad& member) {
                      counted(member.lag.value_or(0), "record"));
 }
 
+/// A prediction for a group that is not reading must not pass for its state.
+std::string openingOfVerdict(const Report& report) {
+  if (!report.supposesMembers) {
+    return "In " + groupName(report);
+  }
+  return fmt::format("No member is shown in {}. With {}", groupName(report), counted(report.now.members.size(), "member"));
+}
+
 bool concernsIdleness(const Cause& cause) {
   return cause.kind == CauseKind::MoreMembersThanPartitions || cause.kind == CauseKind::RangePilesUp ||
          cause.kind == CauseKind::UnequalSubscriptions;
@@ -192,7 +200,7 @@ std::string headline(const Report& report) {
       break;
   }
   const bool loadIsUnknown = report.verdict == Verdict::Even && report.now.measure == Measure::Partitions;
-  return fmt::format("In {}, {}.{}{}", group, balanceClause(report.now),
+  return fmt::format("{}, {}.{}{}", openingOfVerdict(report), balanceClause(report.now),
                      loadIsUnknown ? " Nothing shows how many records each has." : "",
                      report.laggard ? fmt::format(" {}.", laggardClause(report.now.members[*report.laggard])) : "");
 }
@@ -253,7 +261,7 @@ std::string describe(const Cause& cause, const Distribution& distribution) {
       break;
   }
   return fmt::format(
-      "No one partition is hot, but those of {} are heavier than the average, and assignors count partitions, not "
+      "No one partition explains it: those of {} are heavier than the average, and assignors count partitions, not "
       "load.",
       who);
 }

@@ -84,6 +84,26 @@ std::string_view labelled(std::string_view line, std::string_view label) {
   return rest.substr(0, rest.find_first_of(" \t"));
 }
 
+/// Without the colours of `grep` and of pagers, and with plain spaces for those that a chat or a wiki pads with.
+std::string plainText(std::string_view text) {
+  constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
+  constexpr std::string_view kColourStart = "\x1b[";
+  std::string plain;
+  plain.reserve(text.size());
+  while (!text.empty()) {
+    if (text.starts_with(kColourStart)) {
+      text.remove_prefix(kColourStart.size());
+      takeRun(text, "0123456789;");
+      text.remove_prefix(text.starts_with('m') || text.starts_with('K') ? 1 : 0);
+    } else {
+      const bool pads = text.starts_with(kNoBreakSpace);
+      plain += pads ? ' ' : text.front();
+      text.remove_prefix(pads ? kNoBreakSpace.size() : 1);
+    }
+  }
+  return plain;
+}
+
 class TableReader {
  public:
   TableReader(const Origin& origin, Snapshot& snapshot) : origin_(origin), snapshot_(snapshot) {
@@ -307,7 +327,7 @@ bool isOffsetListing(const Snapshot& listing) {
 }  // namespace
 
 bool isTable(std::string_view firstBytes) {
-  const std::string head = decodeStart(firstBytes.substr(0, kHeadBytes));
+  const std::string head = plainText(decodeStart(firstBytes.substr(0, kHeadBytes)));
   Snapshot listing;
   bool hasOtherLines = false;
   std::string_view previousLabel;
@@ -335,7 +355,7 @@ Result<void> read(std::string bytes, const Origin& origin, Snapshot& snapshot) {
   if (!decoded) {
     return fail(decoded.error().message);
   }
-  return TableReader(origin, snapshot).read(decoded->text);
+  return TableReader(origin, snapshot).read(plainText(decoded->text));
 }
 
 }  // namespace keyroute::tables

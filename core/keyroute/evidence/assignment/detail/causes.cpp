@@ -106,9 +106,12 @@ class CauseFinder {
     if (hot) {
       add(*hot);
     }
-    if (byCount >= halfExcess || (!hot && !model_.group.hasEqualSubscriptions())) {
+    const bool countExplains = byCount >= halfExcess || (!hot && !model_.group.hasEqualSubscriptions());
+    // A member that would be overloaded with average partitions has too many, whatever else it has.
+    if (countExplains || byCount + distribution_.evenShare >= static_cast<double>(distribution_.evenLimit)) {
       add({.kind = countCause(), .member = position});
-    } else if (!hot) {
+    }
+    if (!countExplains && !hot) {
       add({.kind = CauseKind::HeavyPartitions, .member = position});
     }
   }

@@ -240,7 +240,15 @@ Measure Model::measure() const {
     const auto holdsAny = [&](const TopicLoad& load) {
       return std::ranges::any_of(load.*figures, [](const auto& figure) { return figure.value_or(0) > 0; });
     };
-    return std::ranges::all_of(loads, isWhollyKnown, figures) && std::ranges::any_of(loads, holdsAny);
+    for (std::size_t topic = 0; topic < loads.size(); ++topic) {
+      for (std::size_t partition = 0; partition < (loads[topic].*figures).size(); ++partition) {
+        // A table that is cut off still has the loads of the members that it shows.
+        if (!(loads[topic].*figures)[partition] && (!owners || (*owners)[topic][partition] != kNobody)) {
+          return false;
+        }
+      }
+    }
+    return std::ranges::any_of(loads, holdsAny);
   };
   if (isUsable(&TopicLoad::records)) {
     return Measure::Records;
