@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include <keyroute/base/text.hpp>
-#include <keyroute/evidence/inputs/dump_file.hpp>
 #include <keyroute/evidence/tables/reader.hpp>
 #include <keyroute/evidence/tables/succession.hpp>
 
@@ -19,7 +18,7 @@ namespace {
 constexpr std::string_view kTableNames = "input.tables";
 
 Result<void> readTable(const Document::Source& source, tables::Snapshot& snapshot) {
-  return tables::read(source.bytes, {source.name, inputs::topicOfFile(source.name)}, snapshot);
+  return tables::read(source.bytes, {source.name, topicOfFile(source.name)}, snapshot);
 }
 
 }  // namespace
@@ -32,7 +31,8 @@ Result<std::vector<std::string>> ShownGroup::addTable(Document::Source source) {
   const bool startsAfresh = files_.empty() || tables::concernOtherGroups(alone, snapshot_);
   std::vector<std::string> replaced;
   std::erase_if(files_, [&](const TableFile& open) {
-    const bool isSameFile = source.name != kPastedName && open.source.name == source.name && open.source.path == source.path;
+    const bool isSameFile =
+        source.name != kPastedName && open.source.name == source.name && open.source.path == source.path;
     if (open.source.bytes == source.bytes || isSameFile) {
       return true;
     }
@@ -65,7 +65,7 @@ std::string ShownGroup::unusedName(const std::string& name) const {
 bool ShownGroup::offerDump(const std::shared_ptr<Dataset>& dataset, const DumpReading& reading, bool mayAssume) {
   const analysis::Report& report = dataset->analysis().report();
   const bool namesTopic = !report.input.topic.empty();
-  const std::string topic = namesTopic ? report.topic : inputs::topicOfFile(dataset->name());
+  const std::string topic = namesTopic ? report.topic : topicOfFile(dataset->name());
   if (snapshot_.topics.contains(topic)) {
     dumps_[topic] = {dataset, reading};
   } else if (mayAssume && !namesTopic && snapshot_.topics.size() == 1) {

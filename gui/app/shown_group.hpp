@@ -15,6 +15,12 @@ namespace keyroute::gui {
 
 class Dataset;
 
+/// `payments` for `dumps/payments.kcat.tsv.gz`.
+inline std::string topicOfFile(std::string_view path) {
+  path.remove_prefix(path.rfind('/') + 1);
+  return std::string(path.substr(0, path.find('.')));
+}
+
 /// The id of the Consumers view. Links of release 0.1 mean the routing file's subscription groups by `consumers`.
 inline constexpr std::string_view kConsumersView = "assignment";
 

@@ -8,7 +8,6 @@
 #include <keyroute/clients/limits.hpp>
 #include <keyroute/evidence/assignment/assignment.hpp>
 #include <keyroute/evidence/assignment/wording.hpp>
-#include <keyroute/evidence/inputs/dump_file.hpp>
 #include <keyroute/evidence/limits.hpp>
 #include <keyroute/evidence/tables/counts.hpp>
 
@@ -81,8 +80,8 @@ Findings remarksOn(const ShownGroup& shown, const assignment::Report& report) {
 /// Only a load that is known, whole and even is good news.
 Tone toneOfBalance(const assignment::Report& report, const Findings& warnings) {
   const assignment::Distribution& judged = report.after ? *report.after : report.now;
-  const bool isJudged = report.after ? report.verdict != assignment::Verdict::Incomplete
-                                     : report.verdict == assignment::Verdict::Even;
+  const bool isJudged =
+      report.after ? report.verdict != assignment::Verdict::Incomplete : report.verdict == assignment::Verdict::Even;
   if (!isJudged || !judged.isEven() || report.laggard || !warnings.empty()) {
     return Tone::Caution;
   }
@@ -136,8 +135,7 @@ class ConsumersView final : public View {
       return {Tone::Caution, present.error().message, command};
     }
     const Examined& after =
-        change_.asked().empty() ? now
-                                : tried_.get({inputs_, change_}, [&] { return examine(shown, change_.asked()); });
+        change_.asked().empty() ? now : tried_.get({inputs_, change_}, [&] { return examine(shown, change_.asked()); });
     const Result<assignment::Report>& tried = after.report;
     const assignment::Report& report = tried ? *tried : *present;
     Findings notes = remarksOn(shown, report);
@@ -200,7 +198,7 @@ class ConsumersView final : public View {
       dumps[topic] = &keys.dataset->analysis();
     }
     if (shown.files().empty()) {
-      dumps[inputs::topicOfFile(example().name())] = &example().analysis();
+      dumps[topicOfFile(example().name())] = &example().analysis();
     }
     return {assignment::examine(question, shown.snapshot(), dumps)};
   }
@@ -264,7 +262,8 @@ class ConsumersView final : public View {
   void drawWhatIf(Form& form, const assignment::Distribution& now) {
     const float width = std::clamp((roomAcross() - 310) / 2, std::min(230.F, roomAcross()), 420.F);
     const std::uint32_t largest = largestCount(now);
-    const bool countsAgree = std::ranges::all_of(now.topics, [&](const auto& topic) { return topic.partitions == largest; });
+    const bool countsAgree =
+        std::ranges::all_of(now.topics, [&](const auto& topic) { return topic.partitions == largest; });
     std::uint32_t partitions = change_.partitions > 0 ? change_.partitions : largest;
     if (form.range("Partitions", partitions, 1U, std::clamp(4 * largest, 48U, limits::kDumpPartitions),
                    limits::kDumpPartitions, width)) {
@@ -279,7 +278,8 @@ class ConsumersView final : public View {
     const std::span<const assignors::Assignor> all = assignors::allAssignors();
     const assignors::Assignor* const shown = assignors::findAssignor(change_.assignor).value_or(now.assignor);
     const auto row = [&](std::size_t i) { return ListRow{all[i].name, all[i].isExact() ? "exact" : "bounds"}; };
-    if (const auto chosen = form.choice("Assignor", shown != nullptr ? shown->name : "unknown", {all.size(), row}, 190)) {
+    if (const auto chosen =
+            form.choice("Assignor", shown != nullptr ? shown->name : "unknown", {all.size(), row}, 190)) {
       change_.assignor = &all[*chosen] == now.assignor ? "" : all[*chosen].name;
     }
     form.item("", buttonWidth("Reset"));
@@ -328,7 +328,8 @@ class ConsumersView final : public View {
   void drawFlows(const Examined& now, const Examined& after) {
     const assignment::Report& present = *now.report;
     const assignment::Report& report = *after.report;
-    if (std::max(present.now.members.size(), report.after ? report.after->members.size() : 0) > MemberFlow::kMostNamed) {
+    if (std::max(present.now.members.size(), report.after ? report.after->members.size() : 0) >
+        MemberFlow::kMostNamed) {
       textField("Find a member", filter_, {std::min(320.F, roomAcross()), "Find a member"});
     }
     const auto drawNow = [&] {
@@ -385,7 +386,8 @@ class ConsumersView final : public View {
       line += (line + " ").find(word + " ") == std::string::npos ? word : "";
       reading = reading.empty() ? entry.second.reading.commandOptions() : reading;
     }
-    return line + (shown.files().empty() ? " " + example().name() : reading) + options(shown.snapshot().groups.size() > 1);
+    return line + (shown.files().empty() ? " " + example().name() : reading) +
+           options(shown.snapshot().groups.size() > 1);
   }
 
   GroupInputs inputs_;

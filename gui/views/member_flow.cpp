@@ -52,7 +52,8 @@ void drawRange(std::string_view who, const std::string& figure, assignment::Inte
   const double top = std::max({1.0, static_cast<double>(distribution.busiest.most), distribution.evenShare});
   const auto xOf = [&](double value) { return row.Min.x + row.GetWidth() * static_cast<float>(value / top); };
   const ImRect track(row.Min.x, row.Min.y + 21, row.Max.x, row.Max.y);
-  const ImRect open(xOf(static_cast<double>(load.least)), track.Min.y, xOf(static_cast<double>(load.most)), track.Max.y);
+  const ImRect open(xOf(static_cast<double>(load.least)), track.Min.y, xOf(static_cast<double>(load.most)),
+                    track.Max.y);
   fill(track, colour(Ink::Sunken), 2);
   fill({track.Min, open.GetBL()}, colour(ink), 2);
   fill(open, colour(ink, 0.25F));
@@ -216,7 +217,8 @@ MemberFlow::Geometry MemberFlow::arrange() const {
   }
   y = geometry.frame.Min.y;
   for (const Seat& seat : seats_) {
-    geometry.seats.emplace_back(geometry.right, y, geometry.frame.Max.x, y + std::max(kSeatHeight, heightOf(seat.load)));
+    geometry.seats.emplace_back(geometry.right, y, geometry.frame.Max.x,
+                                y + std::max(kSeatHeight, heightOf(seat.load)));
     y = geometry.seats.back().Max.y + (height - seatsHeight) / seatGaps;
   }
   return geometry;
@@ -243,10 +245,12 @@ void MemberFlow::drawRibbons(std::string_view name) const {
   }
   for (std::size_t i = 0; i < bands_.size() && !pointed; ++i) {
     const Band& band = bands_[i];
-    if (pointerIn({geometry.frame.Min.x, geometry.bands[i].Min.y - 1, geometry.left + 24, geometry.bands[i].Max.y + 1})) {
+    if (pointerIn(
+            {geometry.frame.Min.x, geometry.bands[i].Min.y - 1, geometry.left + 24, geometry.bands[i].Max.y + 1})) {
       pointed = band.seat;
       tooltip(fmt::format("{} {}", band.topic, band.label),
-              fmt::format("{}, to {}", withMeasure({band.load, band.load}, distribution_->measure), seats_[band.seat].name));
+              fmt::format("{}, to {}", withMeasure({band.load, band.load}, distribution_->measure),
+                          seats_[band.seat].name));
     }
   }
   std::vector<std::uint64_t> loads;
@@ -290,10 +294,12 @@ void MemberFlow::drawSeat(const Seat& seat, const ImRect& rect, std::string_view
   const std::string lag = seat.member->lag ? " · lag " + withCommas(*seat.member->lag) : "";
   const bool isUnknown = seat.member == &distribution_->unowned && seat.load == 0;
   const std::string figures = (isUnknown ? counted(seat.member->partitionCount.most, "partition")
-                                         : withMeasure({seat.load, seat.load}, distribution_->measure)) + lag;
+                                         : withMeasure({seat.load, seat.load}, distribution_->measure)) +
+                              lag;
   const bool fits = isUnknown || textWidth(figures, Font::Small) <= rect.GetWidth();
-  drawText(at + ImVec2(0, 17), fits ? figures : assignment::showLoad({seat.load, seat.load}, distribution_->measure) + lag,
-           kSmall, Align::Left, rect.GetWidth());
+  drawText(at + ImVec2(0, 17),
+           fits ? figures : assignment::showLoad({seat.load, seat.load}, distribution_->measure) + lag, kSmall,
+           Align::Left, rect.GetWidth());
   probe::item(name, seat.name, rect, fmt::format("{}{}{}", figures, seat.status.empty() ? "" : " · ", seat.status));
 }
 
@@ -307,7 +313,8 @@ void MemberFlow::drawRanges(std::string_view name) const {
   };
   const bool isBounded = distribution.basis == assignment::Basis::Bounded;
   if (isBounded) {
-    row("The busiest", distribution.busiest, distribution.busiest.most > distribution.evenLimit ? Ink::Hot : Ink::Partition);
+    row("The busiest", distribution.busiest,
+        distribution.busiest.most > distribution.evenLimit ? Ink::Hot : Ink::Partition);
   }
   const bool allAlike = std::ranges::all_of(
       distribution.members, [&](const MemberLoad& member) { return member.load == distribution.members.front().load; });

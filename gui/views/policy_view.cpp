@@ -191,7 +191,8 @@ std::string noteOnRules(const PolicyLayers& layers, const policy::Resolution& re
     }
   }
   const bool scalable = layers.topic != nullptr && layers.topic->segments;
-  return broker.rulesAssumed && scalable ? fmt::format("Pulsar 5.0 has two more fields. {}", policy::kNameTheRules) : "";
+  return broker.rulesAssumed && scalable ? fmt::format("Pulsar 5.0 has two more fields. {}", policy::kNameTheRules)
+                                         : "";
 }
 
 class PolicyView final : public View {

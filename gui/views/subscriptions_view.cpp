@@ -101,7 +101,7 @@ class SubscriptionsView final : public View {
     drawGroups(workspace, report);
     const Tone tone = std::max(toneOf(report.findings), report.hasIdle ? Tone::Caution : Tone::Good);
     return {report.plan.groups.empty() ? Tone::Neutral : tone,
- report.summary + (report.hasIdle ? ". Some members may sit idle" : ""),
+            report.summary + (report.hasIdle ? ". Some members may sit idle" : ""),
             "keyroute groups " + workspace.fileArgument()};
   }
 

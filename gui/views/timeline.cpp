@@ -134,7 +134,8 @@ const simulate::Event* drawDecisions(const Lane& lane, const Simulation& simulat
     }
     if (event.evaluation.decision.action == autoscale::Action::Rebucket) {
       fill({at - ImVec2(3, 3), at + ImVec2(3, 3)}, colour(Ink::Stream));
-      probe::item("decision", autoscale::actionName(autoscale::Action::Rebucket), {at - ImVec2(3, 3), at + ImVec2(3, 3)});
+      probe::item("decision", autoscale::actionName(autoscale::Action::Rebucket),
+                  {at - ImVec2(3, 3), at + ImVec2(3, 3)});
     } else if (float& last = lastDrawn[split ? 1 : 0]; at.x - last >= 3) {
       last = at.x;
       drawTriangle(at, split, split ? Ink::Hot : Ink::Partition);
@@ -171,7 +172,8 @@ void explainPointer(const Timeline& timeline, std::int64_t timeMs, const simulat
   if (life != nullptr) {
     body += fmt::format("\nSegment {} covers {}, and reached {:.0f}% of its split threshold.", life->range.id,
                         segments::formatRange(life->range), life->hottest * 100);
-    body += life->range.entryBuckets > 0 ? fmt::format(" It has {}.", counted(life->range.entryBuckets, "entry bucket")) : "";
+    body += life->range.entryBuckets > 0 ? fmt::format(" It has {}.", counted(life->range.entryBuckets, "entry bucket"))
+                                         : "";
   }
   tooltip(fmt::format("{} · {} · {}", timeline.clock.moment(timeMs),
                       counted(event != nullptr ? event->segments : simulation.totals.initialSegments, "segment"),

@@ -13,13 +13,15 @@ std::span<const ViewEntry> allViews() {
       {kWrong, "cluster", "Cluster", "Which topics are broken?", Icon::Layers, createClusterView},
       {kWrong, "distribution", "Distribution", "Who wrote it, and what would move?", Icon::Bars,
        createDistributionView},
-      {kWrong, "consumers", "Consumers", "Which topics share a connection?", Icon::Consumers, createConsumersView,
-       true},
+      {kWrong, kConsumersView, "Consumers", "Who is overloaded, and would a resize help?", Icon::Consumers,
+       createConsumersView},
       {kWhere, "key", "Key", "Where does each client send it?", Icon::Key, createKeyView},
       {kWhere, "route", "Route", "Where does this message go?", Icon::Route, createRouteView, true},
       {kWhere, "group-id", "Group id", "What is in these 64 bits?", Icon::Bits, createGroupIdView, true},
       {kScale, "policy", "Policy", "Which layer sets each field?", Icon::Layers, createPolicyView, true},
       {kScale, "autoscale", "Autoscale", "What will it do under load?", Icon::Wave, createAutoscaleView, true},
+      {kSound, "consumers", "Subscriptions", "Which topics share a connection?", Icon::Link, createSubscriptionsView,
+       true},
       {kSound, "file", "File", "Is it sound, and what changed?", Icon::File, createFileView},
   });
   return kViews;

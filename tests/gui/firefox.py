@@ -76,7 +76,9 @@ class Firefox(XClipboard, Driver):
         return self.call("script.evaluate", expression=expression, target=target, awaitPromise=False)["result"]
 
     def act(self, kind, *actions):
-        self.call("input.performActions", context=self.context, actions=[{"type": kind, "id": kind, "actions": actions}])
+        self.call(
+            "input.performActions", context=self.context, actions=[{"type": kind, "id": kind, "actions": actions}]
+        )
 
     def read_probe(self):
         report = self.evaluate("window.keyrouteProbe").get("value")

@@ -25,6 +25,7 @@ PATIENCE_SECONDS = 90
 SITE_PATH = "/some/folder/"
 BARS = "Records by partition"
 WHAT_IF = "What if"
+VIEW_IDS = {"Consumers": "assignment", "Subscriptions": "consumers"}
 
 
 def eventually(read, describe=lambda: ""):
@@ -143,7 +144,7 @@ class Driver:
         if self.until().find("Views", "button"):
             self.click("Views", "button")
         self.click(view, "button")
-        return self.until(lambda frame: frame["view"] == view.lower().replace(" ", "-"))
+        return self.until(lambda frame: frame["view"] == VIEW_IDS.get(view, view.lower().replace(" ", "-")))
 
 
 def open_dump(app, path):

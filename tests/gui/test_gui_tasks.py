@@ -11,7 +11,7 @@ from tests.gui.gui_driver import BARS, WHAT_IF, eventually, open_dump, run_offer
 
 ORDERS = [297, 502, 535, 360, 441, 271, 221, 306, 234, 478, 336, 1019]
 PARTITION_COLOUR = "2b68e0"
-VIEWS = ["Key", "Distribution", "Group id", "Policy", "Autoscale", "Route", "Consumers", "File"]
+VIEWS = ["Key", "Distribution", "Group id", "Policy", "Autoscale", "Route", "Consumers", "Subscriptions", "File"]
 
 
 def test_a_what_if_stands_beside_the_dump(app, dumps, keyroute):
@@ -232,7 +232,7 @@ def test_routes_a_message_as_the_command_does(app, keyroute, repo):
     steps = frame.values("step")
     assert (steps["partition"], steps["group id"], steps["shard"]) == ("4", route["groupId"], str(route["shard"]))
     assert "worker-a_0" in frame.text
-    assert "maxMessages" in app.go("Consumers").text
+    assert "maxMessages" in app.go("Subscriptions").text
 
 
 def test_autoscale_explains_and_compares(app, keyroute, repo):

@@ -219,8 +219,8 @@ Result<Report> examine(const Question& question, const tables::Snapshot& snapsho
         "nothing shows the group's members: give the table of kafka-consumer-groups --describe, or --members N");
   }
   report.state = facts != nullptr ? facts->state : report.state;
-  report.supposesMembers = facts != nullptr && facts->members.empty() && facts->memberCount.value_or(0) == 0 &&
-      !present->members.empty();
+  report.supposesMembers =
+      facts != nullptr && facts->members.empty() && facts->memberCount.value_or(0) == 0 && !present->members.empty();
   locateOffsets(question, snapshot, facts, report);
   report.now = detail::distribute(model, present->members);
   report.verdict = facts == nullptr && asksOnlyForOffsets ? Verdict::NotDescribed : judge(*present, facts, report.now);

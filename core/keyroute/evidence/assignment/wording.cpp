@@ -139,7 +139,8 @@ std::string openingOfVerdict(const Report& report) {
   if (!report.supposesMembers) {
     return "In " + groupName(report);
   }
-  return fmt::format("No member is shown in {}. With {}", groupName(report), counted(report.now.members.size(), "member"));
+  return fmt::format("No member is shown in {}. With {}", groupName(report),
+                     counted(report.now.members.size(), "member"));
 }
 
 bool concernsIdleness(const Cause& cause) {
