@@ -8,6 +8,7 @@
 
 #include <keyroute/base/secrets.hpp>
 #include <keyroute/base/text.hpp>
+#include <keyroute/evidence/tables/reader.hpp>
 #include <keyroute/hosts/share/link.hpp>
 #include <keyroute/routing/groupid/pasted.hpp>
 
@@ -30,6 +31,9 @@ bool isMeantAsLink(std::string_view text) {
 
 /// A key may be JSON with a version, too.
 bool isFileOnOneLine(std::string_view line) {
+  if (line.find_first_of(" {") != std::string_view::npos && tables::isTable(line)) {
+    return true;
+  }
   if (line.starts_with("<topicMapping") || line.find("\"originating_broker\"") != std::string_view::npos) {
     return true;
   }

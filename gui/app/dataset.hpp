@@ -37,10 +37,12 @@ class Dataset {
   bool work();
 
   [[nodiscard]] bool ready() const { return ready_; }
-  // These four need it to be ready.
+  // These five need it to be ready.
   [[nodiscard]] const analysis::Report& report() const { return analysis_ ? analysis_->report() : judged_.analysis; }
   /// As an audit judges it. It lists only a few keys.
   [[nodiscard]] const audit::Topic& judged() const { return judged_; }
+  /// Null without its records.
+  [[nodiscard]] analysis::Analysis* analysis() { return analysis_ ? &*analysis_ : nullptr; }
   [[nodiscard]] bool hasRecords() const { return analysis_.has_value(); }
   [[nodiscard]] Result<analysis::Projection> project(analysis::Scheme to, std::optional<analysis::Scheme> from);
 

@@ -63,8 +63,11 @@ std::string ShownGroup::unusedName(const std::string& name) const {
 }
 
 bool ShownGroup::offerDump(const std::shared_ptr<Dataset>& dataset, const DumpReading& reading, bool mayAssume) {
-  const analysis::Report& report = dataset->analysis().report();
-  const bool namesTopic = !report.input.topic.empty();
+  if (!dataset->ready() || !dataset->hasRecords()) {
+    return false;
+  }
+  const analysis::Report& report = dataset->report();
+  const bool namesTopic = !report.topic.empty();
   const std::string topic = namesTopic ? report.topic : topicOfFile(dataset->name());
   if (snapshot_.topics.contains(topic)) {
     dumps_[topic] = {dataset, reading};

@@ -39,7 +39,7 @@ class ShownGroup {
 
   /// Adds to the open tables, or takes the place of those that it outdates, whose names it returns.
   [[nodiscard]] Result<std::vector<std::string>> addTable(Document::Source source);
-  /// Keeps a dump that is ready if it is of a topic in the tables. With `mayAssume`, one that names no topic is taken
+  /// Keeps a dump if it is of a topic in the tables. With `mayAssume`, one that names no topic is taken
   /// for that of tables that have only one.
   bool offerDump(const std::shared_ptr<Dataset>& dataset, const DumpReading& reading, bool mayAssume);
   void closeTable(std::size_t index);

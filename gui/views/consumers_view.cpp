@@ -68,7 +68,7 @@ Findings remarksOn(const ShownGroup& shown, const assignment::Report& report) {
       remarks.push_back({Severity::Note, "dump-assumed",
                          fmt::format("The dump {} is taken to be of {}", inQuotes(keys.dataset->name()), topic)});
     }
-    for (Finding& warning : dump::warnings(keys.dataset->analysis().report().input)) {
+    for (Finding& warning : dump::warnings(keys.dataset->report().input)) {
       warning.message = fmt::format("{}: {}", topic, warning.message);
       remarks.push_back(std::move(warning));
     }
@@ -195,10 +195,10 @@ class ConsumersView final : public View {
     }
     assignment::Dumps dumps;
     for (const auto& [topic, keys] : shown.dumps()) {
-      dumps[topic] = &keys.dataset->analysis();
+      dumps[topic] = keys.dataset->analysis();
     }
     if (shown.files().empty()) {
-      dumps[topicOfFile(example().name())] = &example().analysis();
+      dumps[topicOfFile(example().name())] = example().analysis();
     }
     return {assignment::examine(question, shown.snapshot(), dumps)};
   }
@@ -208,7 +208,8 @@ class ConsumersView final : public View {
       const Asset& dump = embeddedDumps().front();
       example_ = std::make_unique<Dataset>(std::string(dump.name));
       std::ignore = example_->feed(dump.bytes).and_then([&] { return example_->finish(); });
-      example_->analysis().finish();
+      while (!example_->ready() && example_->work()) {
+      }
     }
     return *example_;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <tuple>
 #include <utility>
 
 #include <fmt/format.h>
@@ -124,8 +125,8 @@ void MemberFlow::cutBands() {
     partitions += seat.member->partitionCount.most;
     holdings += seat.member->holdings.size();
   }
-  // By topic, and then by the first partition.
-  std::map<std::pair<std::string_view, std::uint32_t>, Band> ordered;
+  // By topic and partition. Where members are picked from many, each one's come together, or all would cross.
+  std::map<std::tuple<std::size_t, std::string_view, std::uint32_t>, Band> ordered;
   for (std::size_t seat = 0; seat < seats_.size(); ++seat) {
     const MemberLoad& member = *seats_[seat].member;
     if (holdings > kMostBands) {
@@ -136,7 +137,8 @@ void MemberFlow::cutBands() {
       const std::vector<std::uint64_t>& loads = loadsOfTopic(*distribution_, holding.topic);
       const bool merges = partitions > kMostBands && holding.partitions.size() > 1;
       for (const std::uint32_t partition : holding.partitions) {
-        Band& band = ordered[{holding.topic, merges ? holding.partitions.front() : partition}];
+        Band& band =
+            ordered[{leftOut_.empty() ? 0 : seat, holding.topic, merges ? holding.partitions.front() : partition}];
         band = {holding.topic, merges ? "×" + withCommas(holding.partitions.size()) : std::to_string(partition),
                 band.load + loads[partition], seat};
       }
@@ -163,6 +165,11 @@ void MemberFlow::rankMembers() {
   ranked_ = BarValues(std::move(loads));
 }
 
+bool MemberFlow::areAlike() const {
+  const std::vector<MemberLoad>& members = distribution_->members;
+  return std::ranges::all_of(members, [&](const MemberLoad& member) { return member.load == members.front().load; });
+}
+
 void MemberFlow::draw(std::string_view name) const {
   if (!layers_.empty()) {
     label("Every member, the heaviest first", kCaption);
@@ -175,13 +182,13 @@ void MemberFlow::draw(std::string_view name) const {
               .evenShare = distribution_->evenShare,
               .height = 140});
   }
-  if (!leftOut_.empty()) {
-    paragraph(leftOut_, kSmall);
-  }
   if (!bands_.empty()) {
     drawRibbons(name);
   } else if (!seats_.empty()) {
     drawRanges(name);
+  }
+  if (!leftOut_.empty() && (!bands_.empty() || !areAlike())) {
+    paragraph(leftOut_, kSmall);
   }
 }
 
@@ -316,8 +323,7 @@ void MemberFlow::drawRanges(std::string_view name) const {
     row("The busiest", distribution.busiest,
         distribution.busiest.most > distribution.evenLimit ? Ink::Hot : Ink::Partition);
   }
-  const bool allAlike = std::ranges::all_of(
-      distribution.members, [&](const MemberLoad& member) { return member.load == distribution.members.front().load; });
+  const bool allAlike = areAlike();
   if (allAlike) {
     row("Any member", distribution.members.front().load, Ink::Partition);
   }

@@ -44,6 +44,7 @@ class MemberFlow {
   void seatMembers(std::optional<std::size_t> laggard, std::string_view filter);
   void cutBands();
   void rankMembers();
+  [[nodiscard]] bool areAlike() const;
   [[nodiscard]] Geometry arrange() const;
   void drawRibbons(std::string_view name) const;
   void drawBands(const Geometry& geometry) const;

@@ -104,7 +104,7 @@ def test_tables_add_up_and_a_later_one_takes_the_place_of_its_like(app):
     frame = app.until(lambda frame: "pasted.txt pasted-2.txt" in frame["command"] and frame.find("topics-describe.txt"))
     assert "is taken to be range" not in frame.text
 
-    app.paste("\n" + HEADER)
+    app.paste(HEADER)
     assert loads(app.notice("the table has no rows"), "now") == RECORDS
     app.paste(HEADER + "g t 0 9000 9005 5 a-1 /h a\ng t 1 5 9000 8995 b-1 /h b\nh t 0 5 9005 9000 - - -\n")
     frame = app.finding("b has most of the lag")
