@@ -62,6 +62,7 @@ class App {
   [[nodiscard]] share::State stateOf(Scope scope);
   void bindInputs(Settings::Values& values, Settings::Direction direction);
   Result<void> restore(std::string_view link);
+  Result<void> openFinding(share::State& state);
   void copyLink();
   /// Runs at the end of the frame, once the field in use has handed over its text.
   void afterTyping(std::function<void()> command);

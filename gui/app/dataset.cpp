@@ -34,7 +34,8 @@ Dataset::Dataset(generate::KeyGenerator generator, std::uint64_t records, std::u
   recording_.reset();
 }
 
-Dataset::Dataset(audit::Topic topic) : Dataset(topic.name()) {
+Dataset::Dataset(audit::Topic topic, std::optional<analysis::Projection> whatIf) : Dataset(topic.name()) {
+  givenWhatIf_ = std::move(whatIf);
   judged_ = std::move(topic);
   recording_.reset();
   ready_ = true;
@@ -54,6 +55,9 @@ void Dataset::finish(sources::Coverage coverage) {
 }
 
 Result<analysis::Projection> Dataset::project(analysis::Scheme to, std::optional<analysis::Scheme> from) {
+  if (givenWhatIf_ && givenWhatIf_->to == to) {
+    return *givenWhatIf_;
+  }
   if (!analysis_) {
     return fail("a what-if places every key anew, and only the topic's figures are here: open its records");
   }

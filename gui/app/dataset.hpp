@@ -21,8 +21,8 @@ class Dataset {
   explicit Dataset(std::string name, dump::ReadOptions options = {}, std::string topic = {});
   /// Made-up records, which `work` produces.
   Dataset(generate::KeyGenerator generator, std::uint64_t records, std::uint32_t partitions);
-  /// A topic's figures without its records. It is ready at once.
-  explicit Dataset(audit::Topic topic);
+  /// A topic's figures without its records. It is ready at once, and can answer no what-if but the one given.
+  explicit Dataset(audit::Topic topic, std::optional<analysis::Projection> whatIf = {});
   Dataset(const Dataset&) = delete;
   Dataset(Dataset&&) = delete;
   Dataset& operator=(const Dataset&) = delete;
@@ -44,6 +44,7 @@ class Dataset {
   /// Null without its records.
   [[nodiscard]] analysis::Analysis* analysis() { return analysis_ ? &*analysis_ : nullptr; }
   [[nodiscard]] bool hasRecords() const { return analysis_.has_value(); }
+  [[nodiscard]] const std::optional<analysis::Projection>& givenWhatIf() const { return givenWhatIf_; }
   [[nodiscard]] Result<analysis::Projection> project(analysis::Scheme to, std::optional<analysis::Scheme> from);
 
   [[nodiscard]] const std::string& name() const { return name_; }
@@ -77,6 +78,7 @@ class Dataset {
   std::optional<simulate::Recording> recording_{std::in_place};
   std::optional<analysis::Analysis> analysis_;
   audit::Topic judged_;
+  std::optional<analysis::Projection> givenWhatIf_;
   bool awaited_ = false;
   bool ready_ = false;
   bool warm_ = false;

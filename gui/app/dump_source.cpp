@@ -50,4 +50,12 @@ std::string DumpReading::commandOptions() const {
   return options;
 }
 
+std::string DumpSource::input(std::string_view path) const {
+  if (isFile) {
+    const std::string_view file = audit || path.empty() ? name : path;
+    return shellWord((file.starts_with('-') && file != "-" ? "./" : "") + std::string(file));
+  }
+  return audit && !audit->input.empty() ? audit->input : std::string(kUsualDataFolder);
+}
+
 }  // namespace keyroute::gui

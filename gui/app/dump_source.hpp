@@ -39,8 +39,14 @@ struct DumpSource {
   std::function<void()> reopen;
   bool wantsReopening = false;
   bool isExample = false;
-  /// Set when the figures are of one of its topics, which `reading` names.
+  /// Set when the figures are of one of its topics.
   std::optional<ShownAudit> audit;
+  bool isFile = true;  ///< False if `name` only says where the audit came from.
+
+  /// What follows `keyroute analyze`, without the reading. `path` is the dump's, if it is known.
+  [[nodiscard]] std::string input(std::string_view path) const;
+  /// The figures came in a link.
+  [[nodiscard]] bool isSnapshot() const { return audit && audit->origin == ShownAudit::Origin::Snapshot; }
 };
 
 }  // namespace keyroute::gui

@@ -6,9 +6,12 @@
 #include <fmt/format.h>
 
 #include <keyroute/base/limits.hpp>
+#include <keyroute/base/numbers.hpp>
 #include <keyroute/base/secrets.hpp>
+#include <keyroute/hosts/share/snapshot.hpp>
 
 #include "gui/app/app.hpp"
+#include "gui/app/dataset.hpp"
 #include "gui/widgets/value_field.hpp"
 
 namespace keyroute::gui {
@@ -54,14 +57,67 @@ void bindAuditName(Workspace& workspace, Settings& settings) {
   }
 }
 
+ShownAudit shownSnapshot(std::string_view name, audit::Report report) {
+  return {ShownAudit::Origin::Snapshot, name.empty() ? "the example cluster" : withoutFolder(name),
+          std::make_shared<const audit::Report>(std::move(report))};
+}
+
+/// Changes nothing unless the snapshot can be read.
+Result<void> openSnapshot(Workspace& workspace, std::string_view view, const std::string& text, Settings::Values& values) {
+  Result<share::Snapshot> snapshot = share::readSnapshot(text);
+  if (!snapshot) {
+    return fail(snapshot.error().message);
+  }
+  if (view == "cluster") {
+    workspace.audit = shownSnapshot(values["input.audit"], std::move(snapshot->report));
+    return {};
+  }
+  if (view != "distribution" || snapshot->report.topics.size() != 1) {
+    return fail("it has figures for a view that this version lacks");
+  }
+  workspace.dump = std::make_shared<Dataset>(snapshot->report.topics.front(), std::move(snapshot->whatIf));
+  workspace.dump->markAwaited();
+  DumpSource source{.audit = shownSnapshot(values["input.dump"], std::move(snapshot->report))};
+  source.name = source.audit->name;
+  source.isFile = false;
+  Settings settings(values, "input", Settings::Direction::Restore);
+  source.reading.settings(settings);
+  settings.bind("isFile", source.isFile);
+  workspace.dumpSource = std::move(source);
+  return {};
+}
+
+/// The way back from a snapshot that has taken the place of the user's own figures, if it has.
+std::optional<Notice> offerOwnFigures(Workspace& workspace, std::string_view view) {
+  const auto notice = [](const std::string& name, std::function<void()> back) {
+    return Notice{Tone::Neutral, "The link's snapshot is shown in place of " + name, {}, {{"Back to mine", std::move(back)}}};
+  };
+  if (const ShownAudit& own = workspace.audit; view == "cluster") {
+    const bool isOwn = own.report && own.origin != ShownAudit::Origin::Example && own.origin != ShownAudit::Origin::Snapshot;
+    return isOwn ? std::optional(notice(own.name, [&workspace, own] { workspace.audit = own; })) : std::nullopt;
+  }
+  const DumpSource& own = workspace.dumpSource;
+  if (!workspace.dump || own.isExample || own.isSnapshot()) {
+    return std::nullopt;
+  }
+  return notice(own.name, [&workspace, own, dump = workspace.dump] {
+    workspace.dumpSource = own;
+    workspace.dump = dump;
+  });
+}
+
 }  // namespace
 
 /// Dumps and metrics never travel, but their names do, so that nothing else is taken for them.
 void App::bindInputs(Settings::Values& values, Settings::Direction direction) {
   Settings settings(values, "input", direction);
-  DumpSource dump = settings.restoring() || workspace_.dumpSource.isExample ? DumpSource() : workspace_.dumpSource;
+  DumpSource dump = settings.restoring() ? DumpSource() : workspace_.dumpSource;
+  if (dump.isExample) {
+    dump.name.clear();
+  }
   std::string metrics = settings.restoring() ? "" : workspace_.metricsName;
   settings.bind("dump", dump.name);
+  settings.bind("isFile", dump.isFile);
   dump.reading.settings(settings);
   settings.bind("metrics", metrics);
   if (!settings.restoring()) {
@@ -69,7 +125,8 @@ void App::bindInputs(Settings::Values& values, Settings::Direction direction) {
   }
   const bool aboutExample = workspace_.view == "distribution" && values.contains("input.dump");
   dump.name = withoutFolder(dump.name);
-  if (dump.name.empty() ? aboutExample : dump.name != workspace_.dumpSource.name || workspace_.dumpSource.isExample) {
+  const DumpSource& open = workspace_.dumpSource;
+  if (dump.name.empty() ? aboutExample : dump.name != open.name || open.isExample || open.audit) {
     workspace_.dumpSource = std::move(dump);
     workspace_.dump.reset();
   } else if (!dump.name.empty() && dump.reading != workspace_.dumpSource.reading) {
@@ -115,8 +172,29 @@ share::State App::stateOf(Scope scope) {
       Settings settings(state.settings, allViews()[i].id, Settings::Direction::Save);
       views_[i]->settings(settings);
     }
+    // The user's own files can be opened again, but a link is gone from the address bar.
+    const std::string_view id = allViews()[i].id;
+    const bool cameInLink = id == "cluster" ? workspace_.audit.origin == ShownAudit::Origin::Snapshot : workspace_.dumpSource.isSnapshot();
+    if (auto snapshot = scope == Scope::AllViews && cameInLink ? views_[i]->snapshot(workspace_) : std::nullopt) {
+      state.snapshots.emplace(id, share::writeSnapshot(std::move(*snapshot)));
+    }
   }
   return state;
+}
+
+Result<void> App::openFinding(share::State& state) {
+  const std::optional<Notice> wayBack = offerOwnFigures(workspace_, state.view);
+  if (Result<void> opened = openSnapshot(workspace_, state.view, state.snapshots[state.view], state.settings); !opened) {
+    return opened;
+  }
+  workspace_.view = state.view;
+  Settings settings(state.settings, state.view, Settings::Direction::Restore);
+  views_[viewIndex()]->settings(settings);
+  workspace_.notices.dropEarlier();
+  if (wayBack) {
+    workspace_.notify(*wayBack);
+  }
+  return {};
 }
 
 Result<void> App::restore(std::string_view link) {
@@ -124,6 +202,10 @@ Result<void> App::restore(std::string_view link) {
   if (!state) {
     return fail(state.error().message);
   }
+  if (!state->hasFile) {
+    return openFinding(*state);
+  }
+  const bool replacesChanges = workspace_.document.unsaved();
   Document& document = workspace_.document;
   reopenDocument(document, *state);
   for (std::size_t i = 0; i < views_.size(); ++i) {
@@ -137,6 +219,11 @@ Result<void> App::restore(std::string_view link) {
   bindInputs(state->settings, Settings::Direction::Restore);
   workspace_.group.awaitNames(state->settings);
   workspace_.notices.dropEarlier();
+  for (const auto& [view, text] : state->snapshots) {
+    if (const Result<void> opened = openSnapshot(workspace_, view, text, state->settings); !opened) {
+      workspace_.notify({Tone::Fault, "Could not keep the snapshot: " + opened.error().message});
+    }
+  }
   if (state->settings.contains("document.lost")) {
     workspace_.notify(
         {Tone::Caution,
@@ -148,15 +235,15 @@ Result<void> App::restore(std::string_view link) {
                                                   "read {} here. Put them back before you deploy this file",
                                                   kSecretPlaceholder)});
   }
+  if (replacesChanges) {
+    workspace_.notify({Tone::Caution, "Opened the link. Undo goes back to your unsaved changes"});
+  }
   return {};
 }
 
 void App::openLink(std::string_view link) {
-  const bool replacesChanges = workspace_.document.unsaved();
   if (const Result<void> restored = restore(link); !restored) {
     workspace_.notify({Tone::Fault, "Could not open the link: " + restored.error().message});
-  } else if (replacesChanges) {
-    workspace_.notify({Tone::Caution, "Opened the link. Undo goes back to your unsaved changes"});
   }
 }
 
@@ -164,6 +251,11 @@ App::Session App::session() {
   const Document& document = workspace_.document;
   share::State state = stateOf(Scope::AllViews);
   Result<std::string> encoded = share::encodeFragment(state);
+  // A snapshot must not crowd out the user's own work.
+  if (!state.snapshots.empty() && (!encoded || (document.unsaved() && encoded->size() > kLongestLink / 4))) {
+    state.snapshots.clear();
+    encoded = share::encodeFragment(state);
+  }
   const bool whole = !document.unsaved() || (encoded && share::travelsWhole(document.text()));
   if (!encoded) {
     state.settings["document.lost"] = "yes";
@@ -201,16 +293,34 @@ void App::offerSession(const std::string& session) {
 }
 
 void App::copyLink() {
-  Result<std::string> encoded = share::encodeFragment(stateOf(Scope::ViewInFront));
+  share::State state = stateOf(Scope::ViewInFront);
+  Notice copied{Tone::Good, "Copied a link to this view and the routing file, without secrets or dumps"};
+  if (std::optional<share::Snapshot> snapshot = views_[viewIndex()]->snapshot(workspace_)) {
+    state = {.view = state.view, .settings = std::move(state.settings), .hasFile = false};
+    std::erase_if(state.settings, [](const auto& each) { return each.first == "topic" || each.first.starts_with("document."); });
+    if (!snapshot->whatIf) {
+      snapshot->report = share::fitToLink(snapshot->report, state);
+    }
+    copied.text = "Copied a link with a snapshot of these figures, without keys";
+    if (const std::string unlisted = audit::describeUnlisted(snapshot->report); !unlisted.empty()) {
+      copied = {Tone::Caution, copied.text, {unlisted + " The HTML report has all."}};
+    }
+    state.snapshots[state.view] = share::writeSnapshot(std::move(*snapshot));
+  }
+  Result<std::string> encoded = share::encodeFragment(state);
   if (encoded && encoded->size() > kLongestLink) {
-    encoded = fail("the file is too large for a URL: send the file itself");
+    encoded = fail(state.hasFile ? "the file is too large for a URL: send the file itself"
+                                 : "the figures are too many for a URL: send the HTML report");
+  } else if (encoded && encoded->size() > share::kUsableLinkBytes && !state.hasFile) {
+    copied.tone = Tone::Caution;
+    copied.details.push_back(fmt::format("It has {}, which a chat may cut short. If so, send the HTML report.", counted(encoded->size(), "character")));
   }
   if (!encoded) {
     workspace_.notify({Tone::Fault, "Could not make a link: " + encoded.error().message});
     return;
   }
   ImGui::SetClipboardText((platform_.playgroundUrl() + "#" + *encoded).c_str());
-  workspace_.notify({Tone::Good, "Copied a link to this view and the routing file, without secrets or dumps"});
+  workspace_.notify(std::move(copied));
 }
 
 }  // namespace keyroute::gui

@@ -30,6 +30,12 @@ class Settings {
     }
   }
 
+  void bind(std::string_view name, bool& value) {
+    int number = value ? 1 : 0;
+    bind(name, number, 0, 1);
+    value = number == 1;
+  }
+
   template <std::integral T>
   void bind(std::string_view name, T& value, T least, T most) {
     std::string text = std::to_string(value);

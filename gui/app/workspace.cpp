@@ -20,7 +20,8 @@ void Workspace::showTopic(const audit::Topic& shown) {
   dumpSource = {.name = isExample ? "the example cluster" : audit.name,
                 .reading = {.topic = shown.name()},
                 .isExample = isExample,
-                .audit = audit};
+                .audit = audit,
+ .isFile = false};
   view = "distribution";
   requestFrames();
 }

@@ -8,13 +8,16 @@
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/limits.hpp>
 #include <keyroute/evidence/analysis/wording.hpp>
+#include <keyroute/evidence/audit/excerpt.hpp>
 
 #include "gui/app/dataset.hpp"
 #include "gui/views/dump_cards.hpp"
 #include "gui/views/key_list.hpp"
 #include "gui/views/keyless_race.hpp"
 #include "gui/views/missing_input.hpp"
+#include "gui/views/passing_on.hpp"
 #include "gui/views/reading_form.hpp"
+#include "gui/views/undeleted_card.hpp"
 #include "gui/views/view.hpp"
 #include "gui/widgets/assets.hpp"
 #include "gui/widgets/marks.hpp"
@@ -70,12 +73,48 @@ std::string headlineAssuming(analysis::Report report, analysis::Scheme scheme) {
   return analysis::headline(report);
 }
 
+constexpr std::size_t kLeadingFindings = 3;
+constexpr std::size_t kListedFindings = 12;
+
+/// What is said of a dump or of an audit's topic.
+struct Judgement {
+  std::shared_ptr<const audit::Report> excerpt;
+  Findings leading;  ///< The worst few that call for action.
+  Findings rest;
+  Tone tone = Tone::Neutral;
+};
+
+Judgement judge(const Dataset& dataset, const audit::Report* audit) {
+  const analysis::Report& report = dataset.report();
+  Judgement judgement{std::make_shared<const audit::Report>(audit::excerptOf(dataset.judged(), audit))};
+  Findings all = audit::findingsOfExcerpt(*judgement.excerpt);
+  // An audit passes over a small topic, but someone who looks at it alone wants to know what to do.
+  for (Finding& finding : dataset.hasRecords() ? analysis::findings(report) : Findings()) {
+    if (finding.code == "too-few-keys") {
+      all.push_back(std::move(finding));
+    }
+  }
+  const Tone ofVerdict = report.verdict == analysis::Verdict::OneProducer ? Tone::Good : Tone::Neutral;
+  judgement.tone = std::max(toneOf(all) > Tone::Good ? toneOf(all) : ofVerdict,
+                            report.splitKeyCount > 0 ? Tone::Caution : Tone::Neutral);
+  for (Finding& finding : all) {
+    const bool leads = finding.severity != Severity::Note && judgement.leading.size() < kLeadingFindings;
+    (leads ? judgement.leading : judgement.rest).push_back(std::move(finding));
+  }
+  return judgement;
+}
+
 class DistributionView final : public View {
  public:
   Summary draw(Workspace& workspace) override {
     followDump(workspace);
     const std::shared_ptr<Dataset> dataset = source_ == kFromDump ? dumpOrExample(workspace) : generatedKeys(workspace);
     const bool ready = dataset && dataset->ready();
+    // On a phone the controls would push the fix a screen away from the finding.
+    const bool leads = ready && source_ == kFromDump;
+    if (leads && isSmallWindow()) {
+      drawLead(workspace, *dataset);
+    }
     {
       const Card card;
       {
@@ -102,11 +141,37 @@ class DistributionView final : public View {
       requestFrameIn(0.2);
       return {Tone::Neutral, "Counting the keys"};
     }
+    if (leads && !isSmallWindow()) {
+      drawLead(workspace, *dataset);
+    }
     Summary summary = drawAnalysis(workspace, *dataset);
-    if (source_ == kFromDump && workspace.dumpSource.isExample) {
-      summary.finding = "Example: " + summary.finding;
+    if (source_ == kFromDump) {
+      const DumpSource& source = workspace.dumpSource;
+      if (source.isExample || source.isSnapshot()) {
+        summary.finding = (source.isExample ? "Example: " : "Snapshot: ") + summary.finding;
+      }
+      summary.report = judgementOf(workspace, *dataset).excerpt;
+      summary.details = [excerpt = summary.report, isWhatIf = asksWhatIf()] {
+        Brief brief = audit::briefOfExcerpt(*excerpt);
+        if (isWhatIf) {
+          brief.facts.insert(brief.facts.begin(), brief.headline);
+        }
+        return brief;
+      };
     }
     return summary;
+  }
+
+  std::optional<share::Snapshot> snapshot(const Workspace& workspace) override {
+    const DumpSource& source = workspace.dumpSource;
+    const std::shared_ptr<Dataset>& dataset = workspace.dump;
+    // Everyone has the example dump.
+    if (source_ != kFromDump || !dataset || !dataset->ready() || (source.isExample && !source.audit)) {
+      return std::nullopt;
+    }
+    const Result<WhatIf>* const whatIf = whatIfOf(*dataset);
+    return share::Snapshot{audit::worstOf(*judgementOf(workspace, *dataset).excerpt, kListedFindings),
+                           whatIf != nullptr && *whatIf ? (*whatIf)->projection : dataset->givenWhatIf()};
   }
 
   void settings(Settings& settings) override {
@@ -117,6 +182,7 @@ class DistributionView final : public View {
     settings.bind("keys", generator_.keys, 1U, kMostGenerated);
     settings.bind("records", generator_.records, 1U, kMostGenerated);
     settings.bind("exponentPercent", generator_.exponentPercent, 0U, 300U);
+    settings.bind("byHash", byHash_);
     race_.settings(settings);
   }
 
@@ -151,7 +217,7 @@ class DistributionView final : public View {
   Summary askForDump(Workspace& workspace) {
     const DumpSource source = workspace.dumpSource;
     std::string command =
-        "keyroute analyze " + shellWord(source.name) + readingOptions(source.reading) + whatIfOptions();
+        "keyroute analyze " + source.input("") + readingOptions(source.reading) + whatIfOptions();
     if (source.reopen) {
       if (button("Read it again")) {
         workspace.readDumpAs(source.reading);
@@ -227,8 +293,12 @@ class DistributionView final : public View {
   /// The controls keep their places while there is no report, as when the dump is read again.
   void drawDumpLine(Workspace& workspace, const analysis::Report* report) {
     const DumpSource& source = workspace.dumpSource;
+    if (source.audit) {
+      drawAuditLine(workspace, *source.audit);
+      return;
+    }
     if (source.isExample) {
-      label(
+      paragraph(
           fmt::format("{} is an example. Drop or paste your own dump anywhere: it stays on this machine.", source.name),
           kSmall);
       return;
@@ -246,27 +316,75 @@ class DistributionView final : public View {
     if (choosingReading_) {
       drawReadingForm(workspace);
     }
-    // Broken rows and lost keys bear on every figure below, so they come first.
-    if (const Findings warnings = report != nullptr ? dump::warnings(report->input) : Findings(); !warnings.empty()) {
-      findingList(warnings, 3);
+  }
+
+  static void drawAuditLine(Workspace& workspace, const ShownAudit& audit) {
+    const DumpSource& source = workspace.dumpSource;
+    const std::string topic = workspace.dump ? workspace.dump->judged().name() : source.reading.topic;
+    if (source.isSnapshot()) {
+      remark(Tone::Neutral, fmt::format("This is a snapshot of {} in {}, from a link.", inQuotes(topic), source.name),
+             "It has the sender's figures as they were, and no keys or records.");
+    } else {
+      paragraph(fmt::format("The topic {} in {}.", inQuotes(topic), source.name), kMuted);
     }
+    const bool isListed = workspace.audit.report && workspace.audit.name == audit.name && workspace.audit.origin == audit.origin;
+    if (isListed && button("All topics", Icon::Left)) {
+      workspace.view = "cluster";
+    }
+  }
+
+  const Judgement& judgementOf(const Workspace& workspace, const Dataset& dataset) {
+    const std::optional<ShownAudit>& audit = workspace.dumpSource.audit;
+    const bool isOfAudit = audit && &dataset == workspace.dump.get();
+    return judgement_.get(dataset.serial(), [&] { return judge(dataset, isOfAudit ? audit->report.get() : nullptr); });
+  }
+
+  /// The fixes, and the rows to repair.
+  void drawLead(Workspace& workspace, const Dataset& dataset) {
+    const Findings& leading = judgementOf(workspace, dataset).leading;
+    const std::optional<analysis::Compaction>& rows = dataset.report().compaction;
+    const auto drawFixes = [&] {
+      const Card card("What to do");
+      findingsToPassOn(workspace, "finding", dataset.judged().name(), leading, kLeadingFindings);
+    };
+    if (rows && rows->deletedButLive + rows->staleValues + rows->undecided > 0) {
+      Columns columns("lead", {4, 3}, 760);
+      drawFixes();
+      columns.next();
+      undeleted_.draw(workspace, dataset, *rows);
+    } else if (!leading.empty()) {
+      drawFixes();
+    }
+  }
+
+  /// Null unless one is asked for, or needed to place a list of keys.
+  const Result<WhatIf>* whatIfOf(Dataset& dataset) {
+    const analysis::Report& report = dataset.report();
+    const analysis::Scheme to = scheme(&report);
+    const bool unplaced = isUnplaced(report);
+    if (!unplaced && !asksWhatIf()) {
+      return nullptr;
+    }
+    return &whatIf_.get({dataset.serial(), to}, [&] {
+      return dataset.project(to, unplaced ? std::optional(to) : std::nullopt).map([&](analysis::Projection projection) {
+        return chartProjection(std::move(projection), report);
+      });
+    });
   }
 
   Summary drawAnalysis(Workspace& workspace, Dataset& dataset) {
     const analysis::Report& report = dataset.report();
     const analysis::Scheme to = scheme(&report);
     const bool unplaced = isUnplaced(report);
-    const Result<WhatIf>* projected = nullptr;
-    if (unplaced || asksWhatIf()) {
-      projected = &whatIf_.get({dataset.serial(), to}, [&] {
-        return dataset.project(to, unplaced ? std::optional(to) : std::nullopt)
-            .map([&](analysis::Projection projection) { return chartProjection(std::move(projection), report); });
-      });
-    }
+    const Result<WhatIf>* const projected = whatIfOf(dataset);
     const WhatIf* whatIf = projected != nullptr && *projected ? &**projected : nullptr;
-    const Findings& findings = findings_.get(dataset.serial(), [&] { return analysis::findings(report); });
-    drawCharts(dataset, whatIf);
-    drawLists(workspace, dataset, whatIf != nullptr ? &whatIf->projection : nullptr, findings);
+    const Judgement& judgement = judgementOf(workspace, dataset);
+    const AsFound& found = found_.get(dataset.serial(), [&] { return chartReport(report); });
+    drawCharts(report, found, whatIf);
+    if (report.perSlice.size() > 1) {
+      drawTimeCard(report, found.writers, found.moments);
+    }
+    drawLists(workspace, dataset, whatIf != nullptr ? &whatIf->projection : nullptr, judgement);
 
     const std::string command = commandFor(workspace, dataset, to);
     if (projected != nullptr && !*projected && asksWhatIf()) {
@@ -276,41 +394,37 @@ class DistributionView final : public View {
       return {whatIf->projection.moved.records > 0 ? Tone::Caution : Tone::Good,
               analysis::describe(whatIf->projection, report), command};
     }
-    const Tone tone = report.verdict == analysis::Verdict::OneProducer ? Tone::Good : Tone::Neutral;
-    return {toneOf(findings) > Tone::Good ? toneOf(findings) : tone,
-            unplaced ? headlineAssuming(report, to) : analysis::headline(report), command};
+    return {judgement.tone, unplaced && whatIf != nullptr ? headlineAssuming(report, to) : analysis::headline(report), command};
   }
 
   /// What the input holds comes first, and a what-if stands beside it.
-  void drawCharts(Dataset& dataset, const WhatIf* whatIf) {
-    const analysis::Report& report = dataset.report();
-    const AsFound& found = found_.get(dataset.serial(), [&] { return chartReport(report); });
+  void drawCharts(const analysis::Report& report, const AsFound& found, const WhatIf* whatIf) {
     if (whatIf == nullptr || isUnplaced(report)) {
       Columns columns("bars", {4, 3}, 760);
       if (whatIf != nullptr) {
         drawComputedCard("Records by partition", report, *whatIf, 0);
       } else {
-        drawFoundCard(report, found, 0);
+        drawFoundCard(report, found, byHash_, 0);
       }
       columns.next();
-      drawProducersCard(report);
+      drawProducersCard(report, found, byHash_);
       return;
     }
     {
       const std::uint64_t top = std::max(found.records.most(), whatIf->records.most());
       Columns columns("what if", {1, 1}, 760);
-      drawFoundCard(report, found, top);
+      drawFoundCard(report, found, byHash_, top);
       columns.next();
       drawComputedCard("What if", report, *whatIf, top);
     }
     Columns columns("moves", {1, 1}, 760);
-    drawProducersCard(report);
+    drawProducersCard(report, found, byHash_);
     columns.next();
     drawMovesCard(report, *whatIf);
   }
 
   void drawLists(Workspace& workspace, Dataset& dataset, const analysis::Projection* projection,
-                 const Findings& findings) {
+                 const Judgement& judgement) {
     if (source_ != kFromDump) {
       hotKeys_.draw(workspace, dataset, projection);
       return;
@@ -321,10 +435,14 @@ class DistributionView final : public View {
       columns.next();
       splitKeys_.draw(workspace, dataset, projection);
     }
-    const Card card("Worth knowing");
-    findingList(findings, 12);
-    if (findings.empty()) {
-      remark(Tone::Good, "The dump read cleanly, and nothing else stands out.");
+    const std::string unlisted = audit::describeUnlisted(*judgement.excerpt);
+    if (judgement.rest.empty() && unlisted.empty() && !judgement.leading.empty()) {
+      return;
+    }
+    const Card card("Worth knowing", unlisted);
+    findingsToPassOn(workspace, "remark", dataset.judged().name(), judgement.rest, kListedFindings);
+    if (judgement.rest.empty() && unlisted.empty()) {
+      remark(Tone::Good, "The records read cleanly, and nothing else stands out.");
     }
   }
 
@@ -334,9 +452,10 @@ class DistributionView final : public View {
   }
 
   [[nodiscard]] std::string commandFor(const Workspace& workspace, Dataset& dataset, analysis::Scheme to) const {
+    const DumpSource& source = workspace.dumpSource;
     const std::string line =
         source_ == kFromDump
-            ? "keyroute analyze " + shellWord(dataset.name()) + readingOptions(workspace.dumpSource.reading)
+            ? "keyroute analyze " + source.input(dataset.name()) + readingOptions(source.reading)
             : fmt::format("keyroute analyze --generate {} --records {} -n {}", generator_.spec(), generator_.records,
                           kGeneratedPartitions);
     const analysis::Report& report = dataset.report();
@@ -355,11 +474,13 @@ class DistributionView final : public View {
   std::optional<GeneratorChoice> generated_;
   std::uint64_t shownSerial_ = 0;
   bool choosingReading_ = false;
+  bool byHash_ = false;
+  UndeletedCard undeleted_;
   KeyList hotKeys_{KeyList::Kind::Hot};
   KeyList splitKeys_{KeyList::Kind::Split};
   KeylessRace race_;
   Memo<std::pair<std::uint64_t, analysis::Scheme>, Result<WhatIf>> whatIf_;
-  Memo<std::uint64_t, Findings> findings_;
+  Memo<std::uint64_t, Judgement> judgement_;
   Memo<std::uint64_t, AsFound> found_;
 };
 

@@ -10,6 +10,7 @@
 #include <keyroute/clients/keys/key_format.hpp>
 #include <keyroute/evidence/analysis/wording.hpp>
 
+#include "gui/widgets/controls.hpp"
 #include "gui/widgets/marks.hpp"
 #include "gui/widgets/probe.hpp"
 
@@ -17,8 +18,6 @@ namespace keyroute::gui {
 namespace {
 
 constexpr std::size_t kChartedHotKeys = 8;
-/// By position among the producers. Past these, the colours come again with a pattern.
-constexpr std::array kProducerInks{Ink::Partition, Ink::Topic, Ink::Stream, Ink::Shard};
 constexpr std::size_t kMostFlowBands = 24;
 
 double shareOf(std::uint64_t part, std::uint64_t whole) {
@@ -63,12 +62,30 @@ std::span<const analysis::KeyCount> listed(const std::vector<analysis::KeyCount>
   return std::span(keys).first(std::min(keys.size(), kChartedHotKeys));
 }
 
-std::string producerName(const analysis::Producer& producer) {
-  return fmt::format("{} on {}", analysis::shortName(producer), counted(producer.partitions, "partition"));
+/// Strays lie on top.
+std::vector<BarChart::Layer> writerLayers(const AsFound& found) {
+  const auto lacksFigures = [](const ChartedWriter& each) { return each.writer->perPartition.empty(); };
+  if (found.writers.size() < 2 || std::ranges::any_of(found.writers, lacksFigures)) {
+    return {};
+  }
+  std::vector<BarChart::Layer> layers;
+  BarChart::Layer others{"Other writers", {found.records.all().begin(), found.records.all().end()}, Ink::Faint};
+  for (const bool strays : {false, true}) {
+    for (const auto& [author, writer] : found.writers) {
+      if ((writer->stray == true) == strays) {
+        layers.push_back({author.name + (strays ? ", stray" : ""), writer->perPartition, author.ink, author.hatched});
+        std::ranges::transform(others.values, writer->perPartition, others.values.begin(),
+                               [](std::uint64_t all, std::uint64_t its) { return all - std::min(all, its); });
+      }
+    }
+  }
+  if (std::ranges::max(others.values) > 0) {
+    layers.insert(layers.begin(), std::move(others));
+  }
+  return layers;
 }
 
-void drawProducer(const analysis::Producer& producer, Ink ink) {
-  const std::string name = producerName(producer);
+void drawProducer(const analysis::Producer& producer, const std::string& name, Ink ink) {
   const ImRect line = reserve(lineHeight(Font::Body));
   const float share = drawText(line.GetTR(), percent(producer.share), kStrong, Align::Right);
   drawText(line.Min, name, kStrong, Align::Left, line.GetWidth() - share - 8);
@@ -104,27 +121,31 @@ AsFound chartReport(const analysis::Report& report) {
     records.push_back(load.records);
   }
   AsFound found{BarValues(std::move(records))};
-  const auto addWriter = [&](std::string name, Ink ink, bool hatched, const auto& recordsOf) {
+  const auto addLayer = [&](std::string name, Ink ink, bool hatched, const auto& recordsOf) {
     BarChart::Layer layer{std::move(name), std::vector<std::uint64_t>(report.writtenBy.size()), ink, hatched};
     std::ranges::transform(report.writtenBy, layer.values.begin(),
                            [&](const analysis::Authorship& partition) { return std::invoke(recordsOf, partition); });
     layer.values.resize(report.perPartition.size());
     if (std::ranges::any_of(layer.values, [](std::uint64_t value) { return value > 0; })) {
-      found.writers.push_back(std::move(layer));
+      found.byHash.push_back(std::move(layer));
     }
   };
   for (std::size_t i = 0; i < report.producers.size(); ++i) {
-    addWriter(producerName(report.producers[i]), kProducerInks[i % kProducerInks.size()], i >= kProducerInks.size(),
+    const Author author = authorOfHash(report, i);
+    addLayer(author.name, author.ink, author.hatched,
               [i](const analysis::Authorship& partition) { return partition.byProducer[i]; });
   }
-  addWriter("No known hash", Ink::Caution, false, &analysis::Authorship::unexplained);
-  addWriter("Without a key", Ink::Faint, false, &analysis::Authorship::keyless);
-  addWriter("Key lost", Ink::Faint, true, &analysis::Authorship::lost);
+  addLayer("No known hash", Ink::Caution, false, &analysis::Authorship::unexplained);
+  addLayer("Without a key", Ink::Faint, false, &analysis::Authorship::keyless);
+  addLayer("Key lost", Ink::Faint, true, &analysis::Authorship::lost);
   for (const analysis::KeyCount& key : listed(report.hotKeys)) {
     for (const analysis::KeyOnPartition& place : key.partitions) {
       found.hotKeys.push_back({place.partition, place.records, keys::displayKey(key.key)});
     }
   }
+  found.writers = chartedWriters(report);
+  found.byWriter = writerLayers(found);
+  found.moments = analysis::moments(report);
   return found;
 }
 
@@ -144,20 +165,25 @@ WhatIf chartProjection(analysis::Projection projection, const analysis::Report& 
   return whatIf;
 }
 
-void drawFoundCard(const analysis::Report& report, const AsFound& found, std::uint64_t leastTop) {
+void drawFoundCard(const analysis::Report& report, const AsFound& found, bool& byHash, std::uint64_t leastTop) {
   const bool computed = report.writtenBy.empty() && report.current;
   const Card card("Records by partition",
                   computed ? fmt::format("Computed from the keys, for {}.", analysis::describe(*report.current))
-                           : fmt::format("As the dump holds them: {}.", counted(report.total.records, "record")));
-  barChart({"Records by partition", "Partition", "record", &found.records, found.writers, found.hotKeys, leastTop,
+                           : fmt::format("As they were found: {}.", counted(report.total.records, "record")));
+  const std::vector<BarChart::Layer>& layers = byHash || found.byWriter.empty() ? found.byHash : found.byWriter;
+  barChart({"Records by partition", "Partition", "record", &found.records, layers, found.hotKeys, leastTop,
             shareOf(report.total.records, found.records.all().size()), Ink::Partition, barsHeight()});
-  std::vector<LegendEntry> entries{{found.writers.empty() ? "Records" : "", Ink::Partition}};
-  for (const BarChart::Layer& writer : found.writers) {
-    entries.push_back({writer.name, writer.ink, writer.hatched ? Swatch::Hatched : Swatch::Solid});
+  std::vector<LegendEntry> entries{{layers.empty() ? "Records" : "", Ink::Partition}};
+  for (const BarChart::Layer& layer : layers) {
+    entries.push_back({layer.name, layer.ink, layer.hatched ? Swatch::Hatched : Swatch::Solid});
   }
   entries.push_back({found.hotKeys.empty() ? "" : "Hottest keys", Ink::Hot, Swatch::Hatched});
   entries.push_back({"Even share", Ink::Muted, Swatch::Dashed});
   legend(entries);
+  if (!found.byWriter.empty()) {
+    constexpr std::array<std::string_view, 2> kStackings{"By writer", "By hash"};
+    byHash = segmented(kStackings, byHash ? 1 : 0).value_or(byHash ? 1 : 0) == 1;
+  }
 }
 
 void drawComputedCard(std::string_view title, const analysis::Report& report, const WhatIf& whatIf,
@@ -182,15 +208,22 @@ void drawComputedCard(std::string_view title, const analysis::Report& report, co
           {"Even share", Ink::Muted, Swatch::Dashed}});
 }
 
-void drawProducersCard(const analysis::Report& report) {
+void drawProducersCard(const analysis::Report& report, const AsFound& found, bool byHash) {
   const Card card("Who wrote it");
   figures({{"Records", withCommas(report.total.records)},
            {"Keys", (report.estimate ? "≈" : "") + withCommas(report.keys)},
            {"Split keys", report.perPartition.empty() ? "unknown" : withCommas(report.splitKeyCount), "",
             report.splitKeyCount > 0 ? Ink::Caution : Ink::Text}});
   space(6);
+  if (!found.writers.empty()) {
+    label("By " + analysis::labelName(report.attribution.by), kCaption);
+    listWriters(report, found.writers);
+    space(6);
+    label("By hash", kCaption);
+  }
   for (std::size_t i = 0; i < report.producers.size(); ++i) {
-    drawProducer(report.producers[i], kProducerInks[i % kProducerInks.size()]);
+    const Author author = authorOfHash(report, i);
+    drawProducer(report.producers[i], author.name, byHash || found.byWriter.empty() ? author.ink : Ink::Faint);
   }
   if (report.producers.empty()) {
     paragraph(analysis::headline(report), kMuted);

@@ -97,6 +97,13 @@ void KeyList::draw(Workspace& workspace, Dataset& dataset, const analysis::Proje
     }
     return;
   }
+  if (workspace.dumpSource.isSnapshot() && &dataset == workspace.dump.get()) {
+    for (const analysis::KeyCount& key : std::span(keys).first(std::min(keys.size(), kKeyRows))) {
+      keyRow(key, whereabouts(key, std::nullopt), keys.front().load.records);
+    }
+    paragraph("A link holds no keys, so these are numbered.", kSmall);
+    return;
+  }
   const Matches& matches = drawSearch(workspace, dataset, keys);
   if (matches.empty()) {
     showNoMatch(search_);

@@ -1,9 +1,14 @@
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+
+#include <keyroute/base/brief.hpp>
+#include <keyroute/hosts/share/snapshot.hpp>
 
 #include "gui/app/settings.hpp"
 #include "gui/app/workspace.hpp"
@@ -18,6 +23,10 @@ struct Summary {
   std::string finding;
   /// The command line that gives the same answer.
   std::string command;
+  /// What else is copied with the finding. It is called in the same frame, if at all.
+  std::function<Brief()> details;
+  /// The audit behind it, to be saved as a page.
+  std::shared_ptr<const audit::Report> report;
 };
 
 /// One page of the explorer. It holds the state of its own controls, and takes every fact and verdict from the core.
@@ -29,6 +38,8 @@ class View : Scoped {
   virtual Summary draw(Workspace& workspace) = 0;
   /// Binds what a share link should carry. Never a dump's keys.
   virtual void settings(Settings& /*settings*/) {}
+  /// The figures that a link should carry, where the receiver could not work them out.
+  [[nodiscard]] virtual std::optional<share::Snapshot> snapshot(const Workspace& /*workspace*/) { return std::nullopt; }
   /// Offers a line that was pasted outside any field. True if the view took it.
   virtual bool paste(std::string_view /*line*/, bool /*inFront*/) { return false; }
 };

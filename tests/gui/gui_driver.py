@@ -4,6 +4,7 @@ Both report what each frame drew (gui/widgets/probe.hpp). That record says where
 reaches the app except by the pointer, the keyboard, the clipboard and files.
 """
 
+import base64
 import functools
 import http.server
 import json
@@ -126,7 +127,7 @@ class Driver:
     def share(self):
         self.set_clipboard("nothing yet")
         self.click("Share")
-        return eventually(lambda: "#v1." in self.clipboard() and self.clipboard())
+        return eventually(lambda: "#v" in self.clipboard() and self.clipboard())
 
     def choose(self, label, choice):
         self.click(label, "button")
@@ -145,6 +146,10 @@ class Driver:
             self.click("Views", "button")
         self.click(view, "button")
         return self.until(lambda frame: frame["view"] == VIEW_IDS.get(view, view.lower().replace(" ", "-")))
+
+
+def content_of(link):
+    return zlib.decompress(base64.urlsafe_b64decode(link.rpartition(".")[2] + "==")).decode()
 
 
 def open_dump(app, path):

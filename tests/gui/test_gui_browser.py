@@ -8,14 +8,11 @@ import zlib
 from contextlib import closing
 
 import pytest
+from tests.gui.gui_driver import content_of
 
 from tests.gui.gui_driver import eventually, launch_chromium
 
 WITH_SECRET = {"version": 1, "shards": 3, "producer": {"sasl.password": "hunter2"}}
-
-
-def content_of(link):
-    return zlib.decompress(base64.urlsafe_b64decode(link.partition("v1.")[2] + "==")).decode()
 
 
 def test_a_share_link_restores_the_view_and_the_document(start_browser, site):
@@ -42,6 +39,8 @@ def test_no_secret_or_dump_key_leaves(start_browser, dumps):
     app.until(lambda frame: frame["view"] == "file")
     app.open(dumps / "orders.kcat.jsonl")
     app.until(lambda frame: "customer-61611" in frame.text)
+    assert "customer-61611" not in content_of(app.share())
+    app.go("File")
     link = content_of(app.share())
     app.page.reload()
     app.notice("Secrets are never kept")

@@ -6,7 +6,7 @@ import json
 import shutil
 from collections import Counter
 
-from tests.gui.gui_driver import BARS, WHAT_IF, eventually, open_dump, open_routing_file, run_offered_command
+from tests.gui.gui_driver import BARS, WHAT_IF, Desktop, eventually, open_dump, open_routing_file, run_offered_command
 
 
 def scalable(**auto_scale):
@@ -24,9 +24,14 @@ def test_settings_wait_for_the_dump_that_they_are_about(app, dumps):
     app.fill("Partitions", "24")
     before = app.finding("24 partitions")
     app.come_back()
-    frame = app.finding("Open payments.kcat.tsv")
-    assert (frame["series"], frame.values("figure"), frame.find("Partitions", "field")["value"]) == ({}, {}, "24")
-    after = open_dump(app, dumps / "payments.kcat.tsv")
+    if isinstance(app, Desktop):
+        frame = app.finding("Snapshot")
+    else:
+        frame = app.finding("Open payments.kcat.tsv")
+        assert (frame["series"], frame.values("figure")) == ({}, {})
+    assert frame.find("Partitions", "field")["value"] == "24"
+    app.open(dumps / "payments.kcat.tsv")
+    after = app.until(lambda frame: frame["finding"].startswith("Going to"))
     assert (after["finding"], after["series"]) == (before["finding"], before["series"])
     assert WHAT_IF not in open_dump(app, dumps / "carts.kcat.tsv")["series"]
 

@@ -19,6 +19,7 @@ namespace keyroute::share {
 namespace {
 
 constexpr std::string_view kLinkVersion = "v1.";
+constexpr std::string_view kFindingLinkVersion = "v2.";
 constexpr std::string_view kDamaged = "the link is damaged or cut short: ask for it to be copied again";
 
 /// For text that cannot be parsed: any word that names a secret setting counts, and any line that looks like one.
@@ -44,10 +45,32 @@ Result<std::string> redactedText(const std::string& text) {
   return text;
 }
 
+using Texts = decltype(State::settings);
+
+std::string textsAsJson(const Texts& texts) {
+  std::string members;
+  for (const auto& [name, value] : texts) {
+    members += fmt::format("{}{}:{}", members.empty() ? "" : ",", json::quote(name), json::quote(value));
+  }
+  return '{' + members + '}';
+}
+
+Texts textsFromJson(json::Node object) {
+  Texts texts;
+  for (const json::Node member : object.isObject() ? object : json::Node()) {
+    if (const auto value = member.string()) {
+      texts.emplace(member.name(), *value);
+    }
+  }
+  return texts;
+}
+
 Result<std::string> stateAsJson(const State& state) {
-  std::string settings;
-  for (const auto& [name, value] : state.settings) {
-    settings += fmt::format("{}{}:{}", settings.empty() ? "" : ",", json::quote(name), json::quote(value));
+  const std::string shown =
+      fmt::format(R"("view":{},"settings":{}{})", json::quote(state.view), textsAsJson(state.settings),
+                  state.snapshots.empty() ? "" : R"(,"snapshots":)" + textsAsJson(state.snapshots));
+  if (!state.hasFile) {
+    return '{' + shown + '}';
   }
   const Result<std::string> document = redactedText(state.document);
   const Result<std::string> original = state.original ? redactedText(*state.original) : Result<std::string>();
@@ -63,8 +86,7 @@ Result<std::string> stateAsJson(const State& state) {
     imports += fmt::format(R"({}{{"inputName":{},"document":{}}})", imports.empty() ? "" : ",",
                            json::quote(version.inputName), json::quote(*text));
   }
-  return fmt::format(R"({{"view":{},"settings":{{{}}},"fileName":{},"document":{},"original":{}{}}})",
-                     json::quote(state.view), settings, json::quote(state.fileName), json::quote(*document),
+  return fmt::format(R"({{{},"fileName":{},"document":{},"original":{}{}}})", shown, json::quote(state.fileName), json::quote(*document),
                      state.original ? json::quote(*original) : "null",
                      imports.empty() ? "" : R"(,"imports":[)" + imports + "]");
 }
@@ -95,10 +117,10 @@ Result<std::string> inflateLink(std::string_view bytes) {
   return text;
 }
 
-Result<State> stateFromJson(std::string text) {
+Result<State> stateFromJson(std::string text, bool hasFile) {
   const auto parsed = json::Document::parse(std::move(text));
   const json::Node root = parsed ? parsed->root() : json::Node();
-  if (!root["document"].string()) {
+  if (hasFile ? !root["document"].string() : root["snapshots"].size() == 0) {
     return fail(std::string(kDamaged));
   }
   State state;
@@ -106,13 +128,9 @@ Result<State> stateFromJson(std::string text) {
   state.fileName = root["fileName"].string().value_or("");
   state.document = root["document"].string().value_or("");
   state.original = root["original"].string();
-  if (root["settings"].isObject()) {
-    for (const json::Node setting : root["settings"]) {
-      if (const auto value = setting.string()) {
-        state.settings.emplace(setting.name(), *value);
-      }
-    }
-  }
+  state.hasFile = hasFile;
+  state.settings = textsFromJson(root["settings"]);
+  state.snapshots = textsFromJson(root["snapshots"]);
   for (const json::Node version : root["imports"]) {
     state.imports.push_back({std::string(version["inputName"].string().value_or("")),
                              std::string(version["document"].string().value_or(""))});
@@ -148,7 +166,7 @@ Result<std::string> encodeFragment(const State& state) {
     return fail("there is no memory left to make the link");
   }
   packed.resize(size);
-  return std::string(kLinkVersion) + toBase64(packed, Base64Style::UrlSafe);
+  return std::string(state.hasFile ? kLinkVersion : kFindingLinkVersion) + toBase64(packed, Base64Style::UrlSafe);
 }
 
 bool travelsWhole(const std::string& document) { return redactedText(document) == document; }
@@ -167,7 +185,8 @@ bool looksLikeLink(std::string_view text) {
 
 Result<State> decodeLink(std::string_view text) {
   const std::string_view fragment = fragmentOf(text);
-  if (!fragment.starts_with(kLinkVersion)) {
+  const bool hasFile = fragment.starts_with(kLinkVersion);
+  if (!hasFile && !fragment.starts_with(kFindingLinkVersion)) {
     return fail(looksLikeLink(text) ? "the link was made by a newer keyroute" : "this is not a keyroute link");
   }
   if (fragment.size() > 2 * limits::kShareBytes) {
@@ -177,7 +196,7 @@ Result<State> decodeLink(std::string_view text) {
   if (!bytes) {
     return fail(std::string(kDamaged));
   }
-  return inflateLink(*bytes).and_then(stateFromJson);
+  return inflateLink(*bytes).and_then([&](std::string json) { return stateFromJson(std::move(json), hasFile); });
 }
 
 }  // namespace keyroute::share

@@ -8,7 +8,8 @@
 
 #include <keyroute/base/result.hpp>
 
-/// The playground's state as the fragment of a URL: `v1.`, then zlib-compressed JSON in URL-safe Base64.
+/// The playground's state as the fragment of a URL: `v1.`, then zlib-compressed JSON in URL-safe Base64. A link without
+/// a routing file starts with `v2.`, since a reader of `v1` would take it for a damaged one.
 namespace keyroute::share {
 
 /// The routing file as it was just after an import.
@@ -29,6 +30,10 @@ struct State {
   std::optional<std::string> original;
   /// Later versions that it is compared with too.
   std::vector<AfterImport> imports;
+  /// False for a link to a finding, which leaves the receiver's routing file alone. The four members above are then unused.
+  bool hasFile = true;
+  /// From `writeSnapshot`, by the view that shows it.
+  std::map<std::string, std::string, std::less<>> snapshots;
 
   friend bool operator==(const State&, const State&) = default;
 };

@@ -80,7 +80,7 @@ TEST_CASE("keys and files are not taken for share links") {
 
 TEST_CASE("a share link that cannot be read says why") {
   const std::string fragment = share::encodeFragment(sampleState()).value();
-  CHECK(share::decodeLink("#v2.abc").error().message == "the link was made by a newer keyroute");
+  CHECK(share::decodeLink("#v3.abc").error().message == "the link was made by a newer keyroute");
   CHECK(share::decodeLink(linkAround("[1]")).error().message.starts_with("the link is damaged"));
   CHECK(share::decodeLink(linkAround(std::string(limits::kShareBytes + 1, ' ')))
             .error()

@@ -1,13 +1,13 @@
 #include <keyroute/evidence/audit/detail/grading.hpp>
 
 #include <algorithm>
-#include <map>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <keyroute/base/numbers.hpp>
 #include <keyroute/base/text.hpp>
+#include <keyroute/evidence/analysis/redaction.hpp>
 #include <keyroute/evidence/analysis/wording.hpp>
 #include <keyroute/evidence/audit/detail/claims.hpp>
 
@@ -15,34 +15,6 @@ namespace keyroute::audit::detail {
 namespace {
 
 using analysis::Verdict;
-
-void numberKeys(analysis::Report& report) {
-  std::map<std::string, std::size_t> numbers;
-  const auto number = [&](std::string& key) {
-    key = fmt::format("key {}", numbers.try_emplace(key, numbers.size() + 1).first->second);
-  };
-  for (std::vector<analysis::KeyCount>* list : {&report.hotKeys, &report.splitKeys}) {
-    for (analysis::KeyCount& count : *list) {
-      number(count.key);
-    }
-  }
-  for (analysis::Skew* skew : {&report.recordSkew, &report.byteSkew}) {
-    if (skew->hottest) {
-      number(skew->hottest->key);
-    }
-  }
-  if (auto& keys = report.logicalKeys) {
-    // The registry's prefix stays, since the finding names its schema ids.
-    constexpr std::size_t kFramingBytes = 5;
-    const std::size_t kept = keys->cause == analysis::EncodingCause::SchemaId ? kFramingBytes : 0;
-    keys->before = keys->before.substr(0, kept) + "key";
-    keys->after = keys->after.substr(0, kept) + "key";
-  }
-  // Why a row broke may quote it.
-  for (dump::BrokenRow& row : report.input.firstBrokenRows) {
-    row.why = "not shown";
-  }
-}
 
 /// Folders do not say how many partitions there are, but the hash does, and a dump's gaps are found the same way.
 void noteUnreadPartitions(Topic& topic) {
@@ -169,7 +141,7 @@ std::string summariseTopic(const Topic& topic) {
 
 void gradeTopic(const Options& options, Topic& topic) {
   if (options.hideKeys) {
-    numberKeys(topic.analysis);
+    analysis::numberKeys(topic.analysis);
   }
   noteUnreadPartitions(topic);
   topic.findings = findingsOfTopic(options, topic);
