@@ -30,6 +30,8 @@ constexpr auto kTuning = std::to_array<std::pair<const char*, const char*>>({
     // These bound the payloads in flight.
     {"fetch.max.bytes", "8388608"},
     {"queued.max.messages.kbytes", "32768"},
+    // Before 2.2, librdkafka stops for up to a second when its queue is full, and 100,000 records are soon fetched.
+    {"queued.min.messages", "400000"},
     {"log.thread.name", "false"},
 });
 

@@ -38,15 +38,51 @@ std::uint32_t continueByTables(std::uint32_t crc, std::string_view bytes) {
 }
 
 #if defined(__x86_64__)
+/// The instruction takes three cycles and can start on every one, so three stretches of this length go side by side.
+constexpr std::size_t kLaneBytes = 256;
+
+/// What each byte of a checksum becomes after a lane of zeros, which is how the lanes are joined.
+constexpr auto kLaneTables = [] {
+  std::array<std::array<std::uint32_t, 256>, 4> tables{};
+  for (unsigned bit = 0; bit < 32; ++bit) {
+    std::uint32_t crc = 1U << bit;
+    for (std::size_t zeros = 0; zeros < kLaneBytes; ++zeros) {
+      crc = (crc >> 8U) ^ kCrcTables[0][crc & 0xffU];
+    }
+    for (unsigned byte = 0; byte < 256; ++byte) {
+      tables[bit / 8][byte] ^= crc * ((byte >> (bit % 8)) & 1U);
+    }
+  }
+  return tables;
+}();
+
+std::uint64_t pastLane(std::uint64_t crc) {
+  return kLaneTables[0][crc & 0xffU] ^ kLaneTables[1][(crc >> 8U) & 0xffU] ^ kLaneTables[2][(crc >> 16U) & 0xffU] ^
+         kLaneTables[3][crc >> 24U];
+}
+
+[[gnu::target("sse4.2")]] std::uint64_t addWord(std::uint64_t crc, const char* bytes) {
+  std::uint64_t word = 0;
+  std::memcpy(&word, bytes, sizeof word);
+  return __builtin_ia32_crc32di(crc, word);
+}
+
 [[gnu::target("sse4.2")]] std::uint32_t crcByInstruction(std::string_view bytes) {
   std::uint64_t crc = ~std::uint32_t{0};
-  const std::size_t inWords = bytes.size() - (bytes.size() % 8);
-  for (std::size_t at = 0; at < inWords; at += 8) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, bytes.data() + at, sizeof word);
-    crc = __builtin_ia32_crc32di(crc, word);
+  for (; bytes.size() >= 3 * kLaneBytes; bytes.remove_prefix(3 * kLaneBytes)) {
+    std::uint64_t second = 0;
+    std::uint64_t third = 0;
+    for (std::size_t at = 0; at < kLaneBytes; at += 8) {
+      crc = addWord(crc, &bytes[at]);
+      second = addWord(second, &bytes[at + kLaneBytes]);
+      third = addWord(third, &bytes[at + (2 * kLaneBytes)]);
+    }
+    crc = pastLane(pastLane(crc) ^ second) ^ third;
   }
-  return ~continueByTables(static_cast<std::uint32_t>(crc), bytes.substr(inWords));
+  for (; bytes.size() >= 8; bytes.remove_prefix(8)) {
+    crc = addWord(crc, bytes.data());
+  }
+  return ~continueByTables(static_cast<std::uint32_t>(crc), bytes);
 }
 #endif
 

@@ -59,8 +59,18 @@ class Cursor {
 
   /// A record's key or value: a length of -1 is null.
   std::optional<std::string_view> varintBytes() {
-    const std::int64_t length = varint();
-    return length == -1 ? std::nullopt : std::optional(bytes(static_cast<std::uint64_t>(length)));
+    std::optional<std::string_view> read;
+    varintBytes(read);
+    return read;
+  }
+
+  /// In place, since copying a value that was just written stalls the processor.
+  void varintBytes(std::optional<std::string_view>& into) {
+    if (const std::int64_t length = varint(); length == -1) {
+      into.reset();
+    } else {
+      into.emplace(bytes(static_cast<std::uint64_t>(length)));
+    }
   }
 
   /// A string of a flexible message: its length plus one, where 0 is null.

@@ -120,8 +120,8 @@ bool Records::next(Record& record) {
   const auto time = static_cast<std::uint64_t>(batch_.baseTimeMs) + static_cast<std::uint64_t>(fields.varint());
   const std::int64_t timeMs = batch_.hasLogAppendTime ? batch_.maxTimeMs : static_cast<std::int64_t>(time);
   const std::int64_t delta = fields.varint();
-  record.key = fields.varintBytes();
-  record.value = fields.varintBytes();
+  fields.varintBytes(record.key);
+  fields.varintBytes(record.value);
   const std::int64_t headers = fields.varint();
   record.headers = fields.rest();
   bool named = true;
@@ -134,7 +134,10 @@ bool Records::next(Record& record) {
     return stopAtMalformed();
   }
   record.offset = batch_.baseOffset + delta;
-  record.timeMs = timeMs >= 0 ? std::optional(timeMs) : std::nullopt;
+  record.timeMs = timeMs;
+  if (timeMs < 0) {
+    record.timeMs.reset();
+  }
   record.headerCount = static_cast<std::size_t>(headers);
   nextDelta_ = delta + 1;
   --left_;

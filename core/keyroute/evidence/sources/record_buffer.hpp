@@ -20,7 +20,8 @@ class RecordBuffer {
     return records_.size() >= kRecords || headers_.size() + limits::kRecordHeaders > kHeaders;
   }
 
-  dump::Record& add() { return records_.emplace_back(); }
+  /// Copying a blank record is several times quicker than the loop with which GCC clears a new one.
+  dump::Record& add() { return records_.emplace_back(blank_); }
 
   /// To the record added last.
   void addHeader(std::string_view name, std::string_view value) {
@@ -42,6 +43,7 @@ class RecordBuffer {
   static constexpr std::size_t kRecords = 256;  ///< A census is quickest with a few hundred.
   static constexpr std::size_t kHeaders = 8 * limits::kRecordHeaders;
 
+  dump::Record blank_;
   std::vector<dump::Record> records_;
   std::vector<dump::Header> headers_;  ///< Never outgrows its first allocation, which the records point into.
 };

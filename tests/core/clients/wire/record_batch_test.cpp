@@ -14,9 +14,9 @@ TEST_CASE("CRC-32C has the catalogue's check value, by instruction and by table"
   CHECK(crc32c("123456789") == 0xe3069283);
   CHECK(portableCrc32c("123456789") == 0xe3069283);
   std::string bytes;
-  for (int length = 0; length < 70; ++length) {
+  for (int length = 0; length < 1600; ++length) {  // Past two rounds of the three lanes.
     CHECK(crc32c(bytes) == portableCrc32c(bytes));
-    bytes += static_cast<char>(length * 73);
+    bytes += static_cast<char>((length * 73) + (length / 256));
   }
 }
 
