@@ -174,6 +174,7 @@ Action defineImport(CLI::App& app) {
   app.add_flag("--json", options->json, "Print the findings, on standard error, as JSON");
   app.add_flag("--github", options->github, "Print them as GitHub Actions annotations")->excludes("--json");
   options->pulsar.addTo(app);
+  app.get_option("--timeout")->each([&kafka = options->kafka](const std::string& text) { kafka.setTimeout(text); });
   return [options] { return runImport(*options); };
 }
 

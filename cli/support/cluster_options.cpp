@@ -26,16 +26,17 @@ void ClusterOptions::addTo(CLI::App& app) {
       ->group(group);
 }
 
+void ClusterOptions::setTimeout(const std::string& text) {
+  timeout_ = std::chrono::milliseconds(orFail(parseDuration(parseInteger<int>(text) ? text + "s" : text), "--timeout"));
+  if (timeout_ < std::chrono::seconds(1) || timeout_ > std::chrono::hours(1)) {
+    throw Failure("--timeout must be from 1s to 1h");
+  }
+}
+
 void ClusterOptions::addTimeoutTo(CLI::App& app) {
-  const auto take = [this](const std::string& text) {
-    timeout_ =
-        std::chrono::milliseconds(orFail(parseDuration(parseInteger<int>(text) ? text + "s" : text), "--timeout"));
-    if (timeout_ < std::chrono::seconds(1) || timeout_ > std::chrono::hours(1)) {
-      throw Failure("--timeout must be from 1s to 1h");
-    }
-  };
-  app.add_option_function<std::string>("--timeout", take,
-                                       fmt::format("How long to wait for a broker; else {}s", limits::kClusterSeconds))
+  app.add_option_function<std::string>(
+         "--timeout", [this](const std::string& text) { setTimeout(text); },
+         fmt::format("How long to wait for a broker; else {}s", limits::kClusterSeconds))
       ->type_name("DURATION")
       ->group(app.get_option("-b")->get_group());
 }

@@ -19,6 +19,8 @@ class ClusterOptions {
   void addTo(CLI::App& app);
   /// Declares `--timeout`.
   void addTimeoutTo(CLI::App& app);
+  /// For a command that has its own `--timeout`.
+  void setTimeout(const std::string& text);
 
   [[nodiscard]] bool isGiven() const { return !brokers_.empty() || !file_.empty() || !settings_.empty(); }
   /// For messages: the brokers, or the file that names them.

@@ -190,14 +190,16 @@ def test_a_wrong_address_is_named_within_ten_seconds(keyroute, closed_port):
     assert time.monotonic() - start < 10
     with socket.create_server(("127.0.0.1", 0)) as silent:
         address = f"127.0.0.1:{silent.getsockname()[1]}"
-        said = keyroute("analyze", "-b", address, "--timeout", 1, status=2).stderr
-    assert f"cannot connect to {address}: no Kafka broker answered within 1 s" in said
+        for command in ("analyze", "import"):
+            said = keyroute(command, "-b", address, "--timeout", 1, status=2).stderr
+            assert f"cannot connect to {address}: no Kafka broker answered within 1 s" in said
 
 
 @pytest.mark.parametrize(
     ("text", "options", "cause"),
     [
         ("", ["-X", "sasl.password", SECRET], "NAME=VALUE"),
+        (f"# prod\rsasl.password={SECRET}\r", [], "the lines end in CR alone"),
         ("", ["-X", f"{SECRET}=="], "a setting of -X is not one of librdkafka's"),
         ("", ["-X", "security.protocl=ssl"], "security.protocl is not one of"),
         ("", ["-X", "security.protocol=tls"], "security.protocol is refused"),

@@ -222,6 +222,9 @@ Result<std::vector<Setting>> parseSettingsFile(std::string_view text) {
   // To kcat a backslash is a character like any other.
   for (std::uint32_t number = 1; !text.empty(); ++number) {
     const std::string_view line = trim(takeLine(text));
+    if (line.find('\r') != std::string_view::npos) {
+      return fail("the lines end in CR alone; save the file with LF or CRLF line ends");
+    }
     if (line.empty() || line.starts_with('#') || line.starts_with('!')) {
       continue;
     }
