@@ -8,12 +8,14 @@ import json
 import re
 import shlex
 import shutil
+import socket
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from tests.envoy.envoy_harness import Envoy, Upstreams, export_envoy
+from tests.envoy.envoy_harness import LOOPBACK, Envoy, Upstreams, export_envoy
+from tests.envoy.kafka_harness import recorded_jobs, replay, settled_outcomes
 from tests.server.serve_harness import Serve
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/commands.txt"))
@@ -152,6 +154,24 @@ def test_filter_headers(keyroute_path, filter_path, envoy_path, release, stored)
                 reply = envoy.send(**request)
                 answers[json.dumps(request)] = [reply.status, reply.stamps if reply.status == 200 else reply.json()]
     compare(release, "filter", answers)
+
+
+@pytest.mark.parametrize("release", RELEASES[1:], ids=lambda release: release.name)  # 0.1 had no such filter.
+def test_kafka_filter_counters(keyroute_path, kafka_filter_path, envoy_path, release):
+    """The release's own Envoy configuration, with today's module."""
+    answers = {}
+    with socket.create_server((LOOPBACK, 0)) as broker:
+        broker.settimeout(30)
+        configuration = (
+            (release / "envoy-kafka.yaml").read_text().replace("/stored/filter.wasm", str(kafka_filter_path))
+        )
+        with Envoy(envoy_path, configuration.replace("19092", str(broker.getsockname()[1]))) as envoy:
+            for client in json.loads((release / "requests.json").read_text())["kafka"]:
+                job = recorded_jobs()[client]
+                replay(envoy, broker, job["exchanges"][:1])
+                replay(envoy, broker, job["exchanges"][1:])
+                answers[client] = dict(settled_outcomes(envoy, 60, client=client, topic="orders"))
+    compare(release, "kafka", answers)
 
 
 def without_clock(value):

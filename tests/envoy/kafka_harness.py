@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import itertools
 import json
 import re
 import socket
@@ -69,6 +70,22 @@ def receive(end, size):
         assert more, "the connection was closed"
         data += more
     return data
+
+
+def pass_in_pieces(source, sink, data, sizes):
+    """Each piece must arrive, unchanged, before the next is sent. So Envoy sees just these chunks, and holds none."""
+    while data:
+        size = next(sizes)
+        piece, data = data[:size], data[size:]
+        source.sendall(piece)
+        assert receive(sink, len(piece)) == piece
+
+
+def replay(envoy, listener, exchanges, sizes=(1 << 16,)):
+    sizes = itertools.cycle(sizes)
+    with connected(envoy, listener) as (client, broker):
+        pass_in_pieces(client, broker, b"".join(request for request, _ in exchanges), sizes)
+        pass_in_pieces(broker, client, b"".join(response for _, response in exchanges), sizes)
 
 
 def metrics(envoy, name):

@@ -15,7 +15,16 @@ import pytest
 import yaml
 
 from tests.envoy.envoy_harness import LOOPBACK, Envoy, export_envoy, least_wasm_filter, wait_until
-from tests.envoy.kafka_harness import api_of, connected, metrics, read_frame, receive, recorded_jobs, unread
+from tests.envoy.kafka_harness import (
+    api_of,
+    connected,
+    metrics,
+    pass_in_pieces,
+    read_frame,
+    recorded_jobs,
+    replay,
+    unread,
+)
 from tests.envoy.kafka_harness import settled_outcomes as counted
 from tests.envoy.test_envoy_export import PORTABLE_WASI, PROXY_CALLS, imports_of
 from tests.server.serve_harness import FILTER_ENV, STATUS, Serve
@@ -48,22 +57,6 @@ def sidecar(keyroute_path, kafka_filter_path, envoy_path, listener, save):
 def auditing(sidecar):
     with sidecar({"version": 1}) as envoy:
         yield envoy
-
-
-def pass_in_pieces(source, sink, data, sizes):
-    """Each piece must arrive, unchanged, before the next is sent. So Envoy sees just these chunks, and holds none."""
-    while data:
-        size = next(sizes)
-        piece, data = data[:size], data[size:]
-        source.sendall(piece)
-        assert receive(sink, len(piece)) == piece
-
-
-def replay(envoy, listener, exchanges, sizes=(1 << 16,)):
-    sizes = itertools.cycle(sizes)
-    with connected(envoy, listener) as (client, broker):
-        pass_in_pieces(client, broker, b"".join(request for request, _ in exchanges), sizes)
-        pass_in_pieces(broker, client, b"".join(response for _, response in exchanges), sizes)
 
 
 def renamed(job, client):
