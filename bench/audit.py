@@ -32,7 +32,7 @@ def batch_of(keys: list[str], offset: int, service: str, producer_id: int) -> by
         headers = sized(b"source") + sized(service.encode()) + sized(b"request") + sized(b"r%d" % (offset + delta))
         fields = segments.varint(delta) + sized(key.encode()) + sized(bytes(40)) + segments.varint(2) + headers
         records.append(sized(b"\0\0" + fields))
-    return segments.framed(offset, len(keys), b"".join(records), producer=producer_id)
+    return bytes(segments.framed(offset, len(keys), b"".join(records), producer=producer_id))
 
 
 def write_model(folder: Path, model: int, records: int) -> None:
@@ -40,7 +40,8 @@ def write_model(folder: Path, model: int, records: int) -> None:
     services = [("checkout", "kafka-java")] * REPEATS
     if model % 10 == 0:
         services[1] = ("billing", "librdkafka")
-    logs, offsets = defaultdict(bytes), defaultdict(int)
+    logs: defaultdict[int, bytes] = defaultdict(bytes)
+    offsets: defaultdict[int, int] = defaultdict(int)
     for producer_id, (service, client) in enumerate(services):
         command = [KEYROUTE, "partition", "-n", str(PARTITIONS), "-p", client, "--json"]
         answers = subprocess.run(command, input="\n".join(keys), capture_output=True, text=True, check=True).stdout

@@ -6,6 +6,7 @@
 
 #include <keyroute/base/numbers.hpp>
 
+#include "gui/views/passing_on.hpp"
 #include "gui/widgets/controls.hpp"
 #include "gui/widgets/marks.hpp"
 #include "gui/widgets/pace.hpp"
@@ -120,7 +121,16 @@ void offerCopy(Workspace& workspace, const std::string& command, Emphasis emphas
 
 }  // namespace
 
-void drawFinding(const Summary& summary, const ImRect& area) {
+void drawFinding(Workspace& workspace, const Summary& summary, ImRect area) {
+  if (isSmallWindow()) {
+    area.Max.y -= kControlHeight;
+    moveTo({area.Max.x - passOnWidth(), area.Max.y - 8});
+  } else {
+    area.Max.x -= passOnWidth() + kGap;
+    moveTo({area.Max.x + kGap, std::round(area.GetCenter().y - 4 - kControlHeight / 2)});
+  }
+  passOnMenu(workspace, summary);
+
   const float left = area.Min.x + kFindingIndent;
   const float room = area.Max.x - left;
   Font font = isSmallWindow() ? Font::Title : Font::Headline;
@@ -147,7 +157,7 @@ void drawFinding(const Summary& summary, const ImRect& area) {
 
 float wholeFindingHeight(const Summary& summary, float width) {
   const std::size_t lines = wrapLines(summary.finding, Font::Title, width - kFindingIndent).size();
-  return lineHeight(Font::Title) * static_cast<float>(lines) + 24;
+  return lineHeight(Font::Title) * static_cast<float>(lines) + 24 + kControlHeight;
 }
 
 float statusHeight(const Workspace& workspace, const Intake& intake, float width) {

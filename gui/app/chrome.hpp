@@ -12,7 +12,8 @@
 /// The fixed parts around a view. A strip's `area` runs from edge to edge, and its `content` keeps the page's margins.
 namespace keyroute::gui {
 
-void drawFinding(const Summary& summary, const ImRect& area);
+/// The finding, and the menu that passes it on.
+void drawFinding(Workspace& workspace, const Summary& summary, ImRect area);
 /// In a small window the finding is the head of the page, and as tall as its words need.
 [[nodiscard]] float wholeFindingHeight(const Summary& summary, float width);
 

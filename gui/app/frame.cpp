@@ -93,7 +93,7 @@ void App::draw() {
   const Summary summary = drawView(rest);
   drawStatus(workspace_, intake_, statusArea, withinMargins(statusArea));
   if (!small) {
-    drawFinding(summary, findingArea);
+    drawFinding(workspace_, summary, findingArea);
     drawCommand(workspace_, summary.command, commandArea, withinMargins(commandArea));
   }
 
@@ -164,7 +164,7 @@ Summary App::drawView(const ImRect& rect) {
     if (isSmallWindow()) {
       drawCommandCard(workspace_, summary.command);
       const ImVec2 end = ImGui::GetCursorScreenPos();
-      drawFinding(summary, head);
+      drawFinding(workspace_, summary, head);
       moveTo(end);
     }
     ImGui::Dummy({0, 0});

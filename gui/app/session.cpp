@@ -63,7 +63,8 @@ ShownAudit shownSnapshot(std::string_view name, audit::Report report) {
 }
 
 /// Changes nothing unless the snapshot can be read.
-Result<void> openSnapshot(Workspace& workspace, std::string_view view, const std::string& text, Settings::Values& values) {
+Result<void> openSnapshot(Workspace& workspace, std::string_view view, const std::string& text,
+                          Settings::Values& values) {
   Result<share::Snapshot> snapshot = share::readSnapshot(text);
   if (!snapshot) {
     return fail(snapshot.error().message);
@@ -90,10 +91,12 @@ Result<void> openSnapshot(Workspace& workspace, std::string_view view, const std
 /// The way back from a snapshot that has taken the place of the user's own figures, if it has.
 std::optional<Notice> offerOwnFigures(Workspace& workspace, std::string_view view) {
   const auto notice = [](const std::string& name, std::function<void()> back) {
-    return Notice{Tone::Neutral, "The link's snapshot is shown in place of " + name, {}, {{"Back to mine", std::move(back)}}};
+    return Notice{
+        Tone::Neutral, "The link's snapshot is shown in place of " + name, {}, {{"Back to mine", std::move(back)}}};
   };
   if (const ShownAudit& own = workspace.audit; view == "cluster") {
-    const bool isOwn = own.report && own.origin != ShownAudit::Origin::Example && own.origin != ShownAudit::Origin::Snapshot;
+    const bool isOwn =
+        own.report && own.origin != ShownAudit::Origin::Example && own.origin != ShownAudit::Origin::Snapshot;
     return isOwn ? std::optional(notice(own.name, [&workspace, own] { workspace.audit = own; })) : std::nullopt;
   }
   const DumpSource& own = workspace.dumpSource;
@@ -174,7 +177,8 @@ share::State App::stateOf(Scope scope) {
     }
     // The user's own files can be opened again, but a link is gone from the address bar.
     const std::string_view id = allViews()[i].id;
-    const bool cameInLink = id == "cluster" ? workspace_.audit.origin == ShownAudit::Origin::Snapshot : workspace_.dumpSource.isSnapshot();
+    const bool cameInLink =
+        id == "cluster" ? workspace_.audit.origin == ShownAudit::Origin::Snapshot : workspace_.dumpSource.isSnapshot();
     if (auto snapshot = scope == Scope::AllViews && cameInLink ? views_[i]->snapshot(workspace_) : std::nullopt) {
       state.snapshots.emplace(id, share::writeSnapshot(std::move(*snapshot)));
     }
@@ -184,7 +188,8 @@ share::State App::stateOf(Scope scope) {
 
 Result<void> App::openFinding(share::State& state) {
   const std::optional<Notice> wayBack = offerOwnFigures(workspace_, state.view);
-  if (Result<void> opened = openSnapshot(workspace_, state.view, state.snapshots[state.view], state.settings); !opened) {
+  if (Result<void> opened = openSnapshot(workspace_, state.view, state.snapshots[state.view], state.settings);
+      !opened) {
     return opened;
   }
   workspace_.view = state.view;
@@ -297,7 +302,8 @@ void App::copyLink() {
   Notice copied{Tone::Good, "Copied a link to this view and the routing file, without secrets or dumps"};
   if (std::optional<share::Snapshot> snapshot = views_[viewIndex()]->snapshot(workspace_)) {
     state = {.view = state.view, .settings = std::move(state.settings), .hasFile = false};
-    std::erase_if(state.settings, [](const auto& each) { return each.first == "topic" || each.first.starts_with("document."); });
+    std::erase_if(state.settings,
+                  [](const auto& each) { return each.first == "topic" || each.first.starts_with("document."); });
     if (!snapshot->whatIf) {
       snapshot->report = share::fitToLink(snapshot->report, state);
     }
@@ -313,7 +319,8 @@ void App::copyLink() {
                                  : "the figures are too many for a URL: send the HTML report");
   } else if (encoded && encoded->size() > share::kUsableLinkBytes && !state.hasFile) {
     copied.tone = Tone::Caution;
-    copied.details.push_back(fmt::format("It has {}, which a chat may cut short. If so, send the HTML report.", counted(encoded->size(), "character")));
+    copied.details.push_back(fmt::format("It has {}, which a chat may cut short. If so, send the HTML report.",
+                                         counted(encoded->size(), "character")));
   }
   if (!encoded) {
     workspace_.notify({Tone::Fault, "Could not make a link: " + encoded.error().message});

@@ -21,7 +21,7 @@ void Workspace::showTopic(const audit::Topic& shown) {
                 .reading = {.topic = shown.name()},
                 .isExample = isExample,
                 .audit = audit,
- .isFile = false};
+                .isFile = false};
   view = "distribution";
   requestFrames();
 }

@@ -45,7 +45,7 @@ struct PendingImport {
 struct Workspace {
   Document document;
   /// The id of the view in front.
-  std::string view = "key";
+  std::string view = "cluster";
   DumpSource dumpSource;
   /// Its analysis, or null while that is not there.
   std::shared_ptr<Dataset> dump;

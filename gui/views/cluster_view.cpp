@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include <keyroute/base/numbers.hpp>
-#include <keyroute/evidence/audit/page.hpp>
+#include <keyroute/evidence/audit/excerpt.hpp>
 
 #include "gui/views/cluster_form.hpp"
 #include "gui/views/cluster_rows.hpp"
@@ -24,6 +24,14 @@ constexpr std::size_t kFewTopics = 12;
 constexpr std::size_t kFirstSharedFindings = 4;
 constexpr float kBesideTopicsWidth = 900;
 
+/// Figures that are not from the user's own records say so first.
+std::string_view prefixOf(ShownAudit::Origin origin) {
+  if (origin == ShownAudit::Origin::Example) {
+    return "In this example, ";
+  }
+  return origin == ShownAudit::Origin::Snapshot ? "Snapshot: " : "";
+}
+
 class ClusterView final : public View {
  public:
   Summary draw(Workspace& workspace) override {
@@ -42,9 +50,8 @@ class ClusterView final : public View {
                  ? Summary{Tone::Caution, fmt::format("Connect to {} to see its figures", shown.name), command}
                  : waitingFor(shown.name, command);
     }
-    const Summary summary{toneOf(report_->worst()),
-                          (shown.origin == ShownAudit::Origin::Example ? "In this example, " : "") + headline_,
-                          command};
+    const Summary summary{toneOf(report_->worst()), std::string(prefixOf(shown.origin)) + headline_, command,
+                          [report = report_] { return audit::briefOf(*report); }, report_};
     const bool sharedFirst = roomAcross() < kBesideTopicsWidth && report_->topics.size() > kFewTopics;
     if (sharedFirst) {
       drawShared(workspace);
@@ -58,6 +65,15 @@ class ClusterView final : public View {
       drawShared(workspace);
     }
     return summary;
+  }
+
+  std::optional<share::Snapshot> snapshot(const Workspace& workspace) override {
+    const ShownAudit& shown = workspace.audit;
+    // Everyone has the example.
+    if (!shown.report || shown.origin == ShownAudit::Origin::Example) {
+      return std::nullopt;
+    }
+    return share::Snapshot{*shown.report};
   }
 
   void settings(Settings& settings) override {
@@ -92,10 +108,13 @@ class ClusterView final : public View {
     const Card card;
     if (isExample) {
       remark(Tone::Neutral, "This is an example, worked out from made-up records.",
-             "Drop your own here: a broker's data folder, partitions' folders, several dumps, or the output of "
-             "keyroute audit --json. Nothing leaves your machine.");
+             "Drop or paste your own anywhere: a broker's data folder or its segments, topic dumps, the output of "
+             "keyroute audit --json, a consumer group's table, a routing file or a key. Nothing leaves your machine.");
     } else if (!report_) {
       remark(Tone::Caution, fmt::format("This is about {}, which is not open.", shown.name), "Only its name was kept.");
+    } else if (shown.origin == ShownAudit::Origin::Snapshot) {
+      remark(Tone::Neutral, fmt::format("This is a snapshot of {}, from a link.", shown.name),
+             "It holds the sender's figures, and no keys.");
     } else {
       paragraph(shown.name, kStrong);
     }
@@ -107,12 +126,6 @@ class ClusterView final : public View {
     if (button(kConnect)) {
       connecting_ = !connecting_;
       form_.forgetPassword();
-    }
-    if (constexpr std::string_view kSave = "Save the report"; report_) {
-      sameLineIfRoom(buttonWidth(kSave, Icon::Save));
-      if (button(kSave, Icon::Save)) {
-        workspace.wantsSaved = {"audit.html", audit::toHtml(*report_)};
-      }
     }
     if (constexpr std::string_view kExample = "Show the example"; !isExample && !report_) {
       sameLineIfRoom(buttonWidth(kExample));

@@ -216,8 +216,7 @@ class DistributionView final : public View {
 
   Summary askForDump(Workspace& workspace) {
     const DumpSource source = workspace.dumpSource;
-    std::string command =
-        "keyroute analyze " + source.input("") + readingOptions(source.reading) + whatIfOptions();
+    std::string command = "keyroute analyze " + source.input("") + readingOptions(source.reading) + whatIfOptions();
     if (source.reopen) {
       if (button("Read it again")) {
         workspace.readDumpAs(source.reading);
@@ -327,7 +326,8 @@ class DistributionView final : public View {
     } else {
       paragraph(fmt::format("The topic {} in {}.", inQuotes(topic), source.name), kMuted);
     }
-    const bool isListed = workspace.audit.report && workspace.audit.name == audit.name && workspace.audit.origin == audit.origin;
+    const bool isListed =
+        workspace.audit.report && workspace.audit.name == audit.name && workspace.audit.origin == audit.origin;
     if (isListed && button("All topics", Icon::Left)) {
       workspace.view = "cluster";
     }
@@ -394,7 +394,8 @@ class DistributionView final : public View {
       return {whatIf->projection.moved.records > 0 ? Tone::Caution : Tone::Good,
               analysis::describe(whatIf->projection, report), command};
     }
-    return {judgement.tone, unplaced && whatIf != nullptr ? headlineAssuming(report, to) : analysis::headline(report), command};
+    return {judgement.tone, unplaced && whatIf != nullptr ? headlineAssuming(report, to) : analysis::headline(report),
+            command};
   }
 
   /// What the input holds comes first, and a what-if stands beside it.
@@ -453,11 +454,10 @@ class DistributionView final : public View {
 
   [[nodiscard]] std::string commandFor(const Workspace& workspace, Dataset& dataset, analysis::Scheme to) const {
     const DumpSource& source = workspace.dumpSource;
-    const std::string line =
-        source_ == kFromDump
-            ? "keyroute analyze " + source.input(dataset.name()) + readingOptions(source.reading)
-            : fmt::format("keyroute analyze --generate {} --records {} -n {}", generator_.spec(), generator_.records,
-                          kGeneratedPartitions);
+    const std::string line = source_ == kFromDump
+                                 ? "keyroute analyze " + source.input(dataset.name()) + readingOptions(source.reading)
+                                 : fmt::format("keyroute analyze --generate {} --records {} -n {}", generator_.spec(),
+                                               generator_.records, kGeneratedPartitions);
     const analysis::Report& report = dataset.report();
     if (isUnplaced(report)) {
       return fmt::format("{} -n {} -p {}", line, to.partitions, to.partitioner->name);

@@ -133,7 +133,7 @@ AsFound chartReport(const analysis::Report& report) {
   for (std::size_t i = 0; i < report.producers.size(); ++i) {
     const Author author = authorOfHash(report, i);
     addLayer(author.name, author.ink, author.hatched,
-              [i](const analysis::Authorship& partition) { return partition.byProducer[i]; });
+             [i](const analysis::Authorship& partition) { return partition.byProducer[i]; });
   }
   addLayer("No known hash", Ink::Caution, false, &analysis::Authorship::unexplained);
   addLayer("Without a key", Ink::Faint, false, &analysis::Authorship::keyless);

@@ -14,8 +14,8 @@ void UndeletedCard::draw(Workspace& workspace, const Dataset& dataset, const ana
   const auto figure = [&](std::string_view caption, std::uint64_t keys, Ink ink) {
     return Figure{caption, (rows.estimated ? "≈" : "") + withCommas(keys), "", keys > 0 ? ink : Ink::Text};
   };
-  figures({figure("Still live", rows.deletedButLive, Ink::Fault), figure("Stale values", rows.staleValues, Ink::Caution),
-           figure("Undecided", rows.undecided, Ink::Caution)});
+  figures({figure("Still live", rows.deletedButLive, Ink::Fault),
+           figure("Stale values", rows.staleValues, Ink::Caution), figure("Undecided", rows.undecided, Ink::Caution)});
   if (rows.deletedButLive > 0) {
     offerRepairs(workspace, dataset);
   }
@@ -23,7 +23,8 @@ void UndeletedCard::draw(Workspace& workspace, const Dataset& dataset, const ana
 
 void UndeletedCard::offerRepairs(Workspace& workspace, const Dataset& dataset) {
   const audit::Topic& topic = dataset.judged();
-  const bool hasKeys = dataset.hasRecords() || (topic.analysis.compaction && !topic.analysis.compaction->repairs.empty());
+  const bool hasKeys =
+      dataset.hasRecords() || (topic.analysis.compaction && !topic.analysis.compaction->repairs.empty());
   if (hasKeys && topic.coverage.extent() == sources::Extent::Unknown) {
     constexpr std::array<std::string_view, 2> kExtents{"Maybe a part", "Every record"};
     std::size_t extent = wholeSerial_ == dataset.serial() ? 1 : 0;
@@ -32,8 +33,8 @@ void UndeletedCard::offerRepairs(Workspace& workspace, const Dataset& dataset) {
     }
   }
   const bool isWhole = wholeSerial_ == dataset.serial();
-  const Result<audit::RepairList>& list =
-      repairs_.get({dataset.serial(), isWhole}, [&] { return audit::repairList({{topic}}, {.dumpsAreWhole = isWhole}); });
+  const Result<audit::RepairList>& list = repairs_.get(
+      {dataset.serial(), isWhole}, [&] { return audit::repairList({{topic}}, {.dumpsAreWhole = isWhole}); });
   if (!list) {
     remark(Tone::Caution, sentence(list.error().message));
     return;

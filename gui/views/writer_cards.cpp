@@ -71,7 +71,8 @@ class Lanes {
       }
       if (pointerIn(slot)) {
         fill(slot, colour(Ink::Text, 0.1F));
-        tooltip(author.name, fmt::format("{}\nfrom {}\nto {}", counted(records[i], "record"), timeAt(i), timeAt(i + 1)));
+        tooltip(author.name,
+                fmt::format("{}\nfrom {}\nto {}", counted(records[i], "record"), timeAt(i), timeAt(i + 1)));
       }
     }
     probe::series("Over time, " + author.name, records);
@@ -110,7 +111,8 @@ class Lanes {
     if (timeMs <= static_cast<double>(time_.firstMs)) {
       return analysis::describeTime(time_.firstMs);
     }
-    return analysis::describeTime(timeMs >= static_cast<double>(time_.lastMs) ? time_.lastMs : static_cast<std::int64_t>(timeMs));
+    return analysis::describeTime(timeMs >= static_cast<double>(time_.lastMs) ? time_.lastMs
+                                                                              : static_cast<std::int64_t>(timeMs));
   }
 
   static ImRect open(const Author& author, std::string_view note, float height) {
@@ -178,7 +180,8 @@ std::vector<ChartedWriter> chartedWriters(const analysis::Report& report) {
 
 void listWriters(const analysis::Report& report, const std::vector<ChartedWriter>& writers) {
   for (const auto& [author, writer] : writers) {
-    const double share = static_cast<double>(writer->records) / static_cast<double>(std::max<std::uint64_t>(report.total.records, 1));
+    const double share =
+        static_cast<double>(writer->records) / static_cast<double>(std::max<std::uint64_t>(report.total.records, 1));
     const ImRect line = reserve(lineHeight(Font::Body));
     const float taken = drawText(line.GetTR(), percent(share), kStrong, Align::Right);
     drawText(line.Min, author.name, kStrong, Align::Left, line.GetWidth() - taken - 8);
@@ -208,7 +211,8 @@ void drawTimeCard(const analysis::Report& report, const std::vector<ChartedWrite
   }
   for (const auto& [author, writer] : writers) {
     if (writers.size() > 1 && !writer->perSlice.empty()) {
-      lanes.drawCounts(author, (writer->stray == true ? "stray, " : "") + withCommas(writer->records), writer->perSlice);
+      lanes.drawCounts(author, (writer->stray == true ? "stray, " : "") + withCommas(writer->records),
+                       writer->perSlice);
     }
   }
   for (std::size_t i = 0; i < report.producers.size() && report.producers.size() > 1; ++i) {

@@ -1,4 +1,5 @@
-// An audit's JSON, as in a file or a link. Whatever is accepted must be safe to word and draw, and must read back as itself.
+// An audit's JSON, as in a file or a link. Whatever is accepted must be safe to word and draw, and must read back as
+// itself.
 
 #include <cstdint>
 #include <cstdlib>

@@ -73,7 +73,8 @@ def test_a_chosen_folder_gives_the_answer_of_the_command(app, broker_data, keyro
     frame = audit_of(app, "--join orders,customers")
     assert "where their join misses rows" in frame.text
     run_offered_command(keyroute, frame, tmp_path, "--html", "command.html")
-    assert app.save(tmp_path / "app.html", "Save the report") == (tmp_path / "command.html").read_bytes()
+    app.click("Pass it on")
+    assert app.save(tmp_path / "app.html", "Save the HTML report") == (tmp_path / "command.html").read_bytes()
 
     app.come_back()
     frame = app.until()

@@ -72,7 +72,8 @@ std::string layOut(const Brief& brief, const BriefStyle& style, const std::strin
   }
   std::string list;
   for (const Finding& finding : brief.findings) {
-    list += fmt::format("- {0}{1}{0}: {2}.\n", style.strong, severityName(finding.severity), style.line(finding.message));
+    list +=
+        fmt::format("- {0}{1}{0}: {2}.\n", style.strong, severityName(finding.severity), style.line(finding.message));
     if (!finding.fix.empty()) {
       list += fmt::format("{}Fix: {}\n", style.beforeFix, style.line(finding.fix));
     }

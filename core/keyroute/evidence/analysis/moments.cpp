@@ -17,10 +17,9 @@ void addStrayMoments(const Report& report, std::vector<Moment>& found) {
     const bool isToldAlready = i > 0 && stray.hashesLike(report.producers[i - 1]);
     if (stray.time && !isToldAlready && !detail::isMain(report, stray) && !detail::wasReplaced(stray, report)) {
       const std::optional<std::string> writers = nameWritersOf(report, i);
-      found.push_back({stray.time->firstMs,
-                       fmt::format("The first stray record here{}, placed as by {} on {}.",
-                                   writers ? " of " + *writers : "", detail::nameProducer(stray),
-                                   counted(stray.partitions, "partition"))});
+      found.push_back({stray.time->firstMs, fmt::format("The first stray record here{}, placed as by {} on {}.",
+                                                        writers ? " of " + *writers : "", detail::nameProducer(stray),
+                                                        counted(stray.partitions, "partition"))});
     }
   }
 }
@@ -43,7 +42,8 @@ std::vector<Moment> moments(const Report& report) {
     found.push_back({late.firstNewMs, fmt::format("Partitions from {} up get their first record.", late.from)});
   }
   if (const auto& keys = report.logicalKeys; keys && keys->sinceMs) {
-    found.push_back({*keys->sinceMs, fmt::format("Keys come in a new encoding: {}.", detail::describeEncodings(*keys))});
+    found.push_back(
+        {*keys->sinceMs, fmt::format("Keys come in a new encoding: {}.", detail::describeEncodings(*keys))});
   }
   std::ranges::sort(found, {}, &Moment::timeMs);
   return found;

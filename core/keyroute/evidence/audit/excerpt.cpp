@@ -52,7 +52,8 @@ Report worstOf(const Report& report, std::size_t most) {
     unlisted.records += topic.analysis.total.records;
     unlisted.partialTopics += topic.coverage.extent() == sources::Extent::Sample ? 1U : 0U;
   }
-  unlisted.findings += report.findings.size() + report.soundJoins.size() - worst.findings.size() - worst.soundJoins.size();
+  unlisted.findings +=
+      report.findings.size() + report.soundJoins.size() - worst.findings.size() - worst.soundJoins.size();
   unlisted.unevenGroups += report.unevenGroups() - worst.unevenGroups();
   return worst;
 }
@@ -104,7 +105,8 @@ Brief briefOfExcerpt(const Report& excerpt) {
   if (report.attribution.writers.size() > 1) {
     for (const analysis::Writer* writer : analysis::writersToShow(report.attribution, analysis::kChartedWriters)) {
       brief.facts.push_back(fmt::format("From {}: {}, {}.", analysis::nameWriter(report.attribution, *writer),
-                                        counted(writer->records, "record"), analysis::describeHashing(report, *writer)));
+                                        counted(writer->records, "record"),
+                                        analysis::describeHashing(report, *writer)));
     }
   }
   for (const analysis::Moment& moment : analysis::moments(report)) {

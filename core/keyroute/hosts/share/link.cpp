@@ -86,8 +86,8 @@ Result<std::string> stateAsJson(const State& state) {
     imports += fmt::format(R"({}{{"inputName":{},"document":{}}})", imports.empty() ? "" : ",",
                            json::quote(version.inputName), json::quote(*text));
   }
-  return fmt::format(R"({{{},"fileName":{},"document":{},"original":{}{}}})", shown, json::quote(state.fileName), json::quote(*document),
-                     state.original ? json::quote(*original) : "null",
+  return fmt::format(R"({{{},"fileName":{},"document":{},"original":{}{}}})", shown, json::quote(state.fileName),
+                     json::quote(*document), state.original ? json::quote(*original) : "null",
                      imports.empty() ? "" : R"(,"imports":[)" + imports + "]");
 }
 

@@ -30,7 +30,8 @@ struct State {
   std::optional<std::string> original;
   /// Later versions that it is compared with too.
   std::vector<AfterImport> imports;
-  /// False for a link to a finding, which leaves the receiver's routing file alone. The four members above are then unused.
+  /// False for a link to a finding, which leaves the receiver's routing file alone. The four members above are then
+  /// unused.
   bool hasFile = true;
   /// From `writeSnapshot`, by the view that shows it.
   std::map<std::string, std::string, std::less<>> snapshots;

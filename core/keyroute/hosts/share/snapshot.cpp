@@ -55,7 +55,9 @@ Json whatIfAsJson(const analysis::Projection& projection) {
   return object;
 }
 
-std::uint64_t figureOf(json::Node node) { return static_cast<std::uint64_t>(std::max<std::int64_t>(0, node.integer().value_or(0))); }
+std::uint64_t figureOf(json::Node node) {
+  return static_cast<std::uint64_t>(std::max<std::int64_t>(0, node.integer().value_or(0)));
+}
 
 std::vector<Flow> recordsFromJson(json::Node array) {
   std::vector<Flow> flows;
@@ -66,8 +68,9 @@ std::vector<Flow> recordsFromJson(json::Node array) {
 }
 
 std::optional<analysis::Scheme> schemeFromJson(json::Node object) {
-  const analysis::Scheme scheme{partition::findPartitioner(object["partitioner"].string().value_or("")).value_or(nullptr),
-                                static_cast<std::uint32_t>(figureOf(object["partitions"]))};
+  const analysis::Scheme scheme{
+      partition::findPartitioner(object["partitioner"].string().value_or("")).value_or(nullptr),
+      static_cast<std::uint32_t>(figureOf(object["partitions"]))};
   return analysis::checkScheme(scheme) ? std::optional(scheme) : std::nullopt;
 }
 
@@ -79,7 +82,9 @@ std::optional<analysis::Projection> whatIfFromJson(json::Node object, const anal
       object["hotKeyPartitions"].size() != report.hotKeys.size()) {
     return std::nullopt;
   }
-  const auto flowAt = [&](std::size_t at) { return Flow{totals[at].records, totals[at + 1].records, totals[at + 2].records}; };
+  const auto flowAt = [&](std::size_t at) {
+    return Flow{totals[at].records, totals[at + 1].records, totals[at + 2].records};
+  };
   analysis::Projection projection{.from = schemeFromJson(object["from"]),
                                   .to = *to,
                                   .total = flowAt(0),
@@ -89,7 +94,8 @@ std::optional<analysis::Projection> whatIfFromJson(json::Node object, const anal
                                   .matrix = recordsFromJson(object["matrix"])};
   projection.rows = static_cast<std::uint32_t>(projection.matrix.size() / to->slots());
   for (const json::Node home : object["hotKeyPartitions"]) {
-    projection.hotKeyPartitions.push_back(home.isSet() ? std::optional(static_cast<std::uint32_t>(figureOf(home))) : std::nullopt);
+    projection.hotKeyPartitions.push_back(home.isSet() ? std::optional(static_cast<std::uint32_t>(figureOf(home)))
+                                                       : std::nullopt);
   }
   const bool addsUp = std::max(projection.moved.records, projection.unplaced.records) <= projection.total.records;
   return addsUp ? std::optional(std::move(projection)) : std::nullopt;
@@ -140,7 +146,8 @@ audit::Report fitToLink(const audit::Report& report, State state) {
   for (std::size_t most = std::clamp<std::size_t>(entries, 1, kMostLinkedTopics);;) {
     audit::Report worst = audit::worstOf(report, most);
     state.snapshots[state.view] = writeSnapshot({worst});
-    const std::size_t bytes = encodeFragment(state).map([](const std::string& link) { return link.size(); }).value_or(limits::kShareBytes);
+    const std::size_t bytes =
+        encodeFragment(state).map([](const std::string& link) { return link.size(); }).value_or(limits::kShareBytes);
     if (bytes <= kUsableLinkBytes || most == 1) {
       return worst;
     }

@@ -68,8 +68,8 @@ TEST_CASE("a snapshot has every finding's figures and none of its keys") {
 TEST_CASE("a snapshot quotes nothing of a dump's rows") {
   const std::string rows = placedRows("{},{},1760000000000\n");
   for (const std::string& text :
-       {"partition,key,timestamp\n" + rows + "canary,k,1760000000000\n", "partition,key,timestamp\n" + rows + "1,k,\"can\"\"ary\"\" canary\"\n",
-        placedRows("canary says {} to {}\n")}) {
+       {"partition,key,timestamp\n" + rows + "canary,k,1760000000000\n",
+        "partition,key,timestamp\n" + rows + "1,k,\"can\"\"ary\"\" canary\"\n", placedRows("canary says {} to {}\n")}) {
     dump::Summary summary;
     analysis::Analysis analysis = analysisOfDump(text, summary);
     sharedWithoutCanary({{audit::judgeTopic(analysis, {.topic = "t", .summary = summary, .fromDumpsOnly = true})}});
@@ -82,9 +82,12 @@ TEST_CASE("a snapshot quotes nothing of a dump's rows") {
 TEST_CASE("a snapshot numbers the writers whose names may be keys") {
   for (const char* header : {"tenant", "host"}) {
     Cluster cluster({.by = analysis::Label{header}});
-    cluster.sendKeys({{"kafka-java", {{header, "canary-a"}}}, {"kafka-java", {{header, "canary-b"}}},
-                      {"librdkafka-crc32", {{header, "canary-c"}}}}, 100);
-    CHECK(sharedWithoutCanary(cluster.finish()).topics.at(0).summary.starts_with(fmt::format(R"({}="value 3")", header)));
+    cluster.sendKeys({{"kafka-java", {{header, "canary-a"}}},
+                      {"kafka-java", {{header, "canary-b"}}},
+                      {"librdkafka-crc32", {{header, "canary-c"}}}},
+                     100);
+    CHECK(
+        sharedWithoutCanary(cluster.finish()).topics.at(0).summary.starts_with(fmt::format(R"({}="value 3")", header)));
   }
   Cluster devices;
   for (int i = 0; i < 50; ++i) {
