@@ -18,6 +18,7 @@ from analyze import KEYROUTE, Run, run
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 from tests import segments
+from tests.segments import sized
 
 TOPICS = 1000
 PARTITIONS = 20
@@ -26,7 +27,6 @@ REPEATS = 4
 
 
 def batch_of(keys: list[str], offset: int, service: str, producer_id: int) -> bytes:
-    sized = segments.sized
     records = []
     for delta, key in enumerate(keys):
         headers = sized(b"source") + sized(service.encode()) + sized(b"request") + sized(b"r%d" % (offset + delta))

@@ -1,16 +1,13 @@
 """What only the page does."""
 
-import base64
 import gzip
 import json
 import time
-import zlib
 from contextlib import closing
 
 import pytest
-from tests.gui.gui_driver import content_of
 
-from tests.gui.gui_driver import eventually, launch_chromium
+from tests.gui.gui_driver import content_of, eventually, launch_chromium
 
 WITH_SECRET = {"version": 1, "shards": 3, "producer": {"sasl.password": "hunter2"}}
 

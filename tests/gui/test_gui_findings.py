@@ -177,7 +177,9 @@ def test_a_shared_finding_opens_in_a_narrow_window(start_desktop, ledger):
 
 def test_an_audit_is_passed_on_with_its_topics(app, keyroute, repo, tmp_path):
     saved = tmp_path / "audit.json"
-    saved.write_text(keyroute("audit", repo / "tests/data/broker-data", "--json", "--html", tmp_path / "theirs.html").stdout)
+    saved.write_text(
+        keyroute("audit", repo / "tests/data/broker-data", "--json", "--html", tmp_path / "theirs.html").stdout
+    )
     app.open(saved)
     sent = app.until(lambda frame: "9,935 records" in frame["finding"])
     assert '- error: payments: "billing" (producer id 1) hashes by CRC-32' in copied(app, "Pass it on", "text")
