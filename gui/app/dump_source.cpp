@@ -55,7 +55,7 @@ std::string DumpSource::input(std::string_view path) const {
     const std::string_view file = audit || path.empty() ? name : path;
     return shellWord((file.starts_with('-') && file != "-" ? "./" : "") + std::string(file));
   }
-  return audit && !audit->input.empty() ? audit->input : std::string(kUsualDataFolder);
+  return audit.value_or(ShownAudit()).input;
 }
 
 }  // namespace keyroute::gui

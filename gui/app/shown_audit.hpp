@@ -21,8 +21,9 @@ struct ShownAudit {
   std::string name;
   /// Null until the example has been worked out, and after a reload.
   std::shared_ptr<const audit::Report> report;
-  /// What follows `keyroute audit` to give the same answer. It holds no secret.
-  std::string arguments;
+  /// What follows `keyroute audit` to give the same answer. Neither holds a secret.
+  std::string input = "DATA-FOLDER";
+  std::string options;
   /// Has one topic's records read again into Distribution. Unset where they are not at hand.
   std::function<void(const std::string& topic)> readTopic;
   /// What was read, if it can be read again.

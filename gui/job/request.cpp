@@ -20,7 +20,7 @@ std::string Request::name() const {
   return paths.size() > 1 ? fmt::format("{} and {} more", first, withCommas(paths.size() - 1)) : std::string(first);
 }
 
-std::string Request::arguments() const {
+std::string Request::input() const {
   std::string words;
   const auto add = [&](std::string_view option, const std::string& value) {
     if (!value.empty()) {
@@ -39,13 +39,18 @@ std::string Request::arguments() const {
       add("-X ", setting.name + "=" + setting.value);
     }
   }
+  return words.erase(0, 1);
+}
+
+std::string Request::options() const {
+  std::string words;
   for (const std::string& pattern : patterns) {
-    add("--topic ", pattern);
+    words += " --topic " + shellWord(pattern);
   }
   for (const std::vector<std::string>& join : joins) {
-    add("--join ", fmt::to_string(fmt::join(join, ",")));
+    words += " --join " + shellWord(fmt::to_string(fmt::join(join, ",")));
   }
-  return words.erase(0, 1);
+  return words;
 }
 
 }  // namespace keyroute::gui::job

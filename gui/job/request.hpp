@@ -29,8 +29,10 @@ struct Request {
   [[nodiscard]] bool isLive() const { return paths.empty(); }
   /// `broker-data`, `a.tsv and 2 more`, or the brokers.
   [[nodiscard]] std::string name() const;
-  /// What follows `keyroute audit`. A shell variable stands for the password.
-  [[nodiscard]] std::string arguments() const;
+  /// The files or the cluster, as words of a command line. A shell variable stands for the password.
+  [[nodiscard]] std::string input() const;
+  /// The options of `keyroute audit` alone, each after a space.
+  [[nodiscard]] std::string options() const;
 };
 
 inline constexpr std::string_view kPasswordSetting = "sasl.password";

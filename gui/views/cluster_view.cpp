@@ -37,7 +37,7 @@ class ClusterView final : public View {
   Summary draw(Workspace& workspace) override {
     const ShownAudit& shown = workspace.audit;
     follow(shown);
-    const std::string command = "keyroute audit " + (shown.arguments.empty() ? "DATA-FOLDER" : shown.arguments);
+    const std::string command = "keyroute audit " + shown.input + shown.options;
     drawSource(workspace);
     if (connecting_) {
       form_.draw(workspace);

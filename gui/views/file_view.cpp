@@ -14,7 +14,7 @@
 namespace keyroute::gui {
 namespace {
 
-constexpr std::size_t kListedFindings = 100;
+constexpr std::size_t kListedProblems = 100;
 
 /// A finding that takes the cursor to its place when clicked.
 void drawFindingLink(Workspace& workspace, const Finding& finding) {
@@ -52,13 +52,13 @@ void drawFindingsCard(Workspace& workspace, std::string_view title, const Findin
     if (findings.empty()) {
       paragraph(none, kMuted);
     }
-    for (std::size_t i = 0; i < std::min(findings.size(), kListedFindings); ++i) {
+    for (std::size_t i = 0; i < std::min(findings.size(), kListedProblems); ++i) {
       ImGui::PushID(static_cast<int>(i));
       drawFindingLink(workspace, findings[i]);
       ImGui::PopID();
     }
-    if (findings.size() > kListedFindings) {
-      label(fmt::format("and {} more", withCommas(findings.size() - kListedFindings)), kSmall);
+    if (findings.size() > kListedProblems) {
+      label(fmt::format("and {} more", withCommas(findings.size() - kListedProblems)), kSmall);
     }
   }
   ImGui::EndChild();
