@@ -65,7 +65,7 @@ async function open(app, file) {
   }
 }
 
-/** The program says which of them make an audit. @param {import("./app.js").App} app @param {import("./dropped.js").Dropped[]} all */
+/** The program says which make an audit, and in what order the rest open. @param {import("./app.js").App} app @param {import("./dropped.js").Dropped[]} all */
 async function openAll(app, all) {
   app.program._keyroute_drop_begin(all.length);
   for (const { file } of all) {
@@ -76,14 +76,12 @@ async function openAll(app, all) {
       app.program._keyroute_drop_add_folder();
     }
   }
-  const isAudited = all.map((_, index) => app.program._keyroute_drop_is_audited(index));
-  /** A state file belongs to a routing file, so it goes last. @param {File} file */
-  const isState = (file) => Number(file.name.endsWith(".state.json"));
-  const single = all.flatMap(({ file }, index) => (file && !isAudited[index] ? [file] : []));
-  for (const file of single.sort((a, b) => isState(a) - isState(b))) {
+  const turns = all.map((_, index) => app.program._keyroute_drop_turn(index));
+  const single = all.flatMap(({ file }, index) => (file && turns[index] >= 0 ? [{ file, turn: turns[index] }] : []));
+  for (const { file } of single.sort((a, b) => a.turn - b.turn)) {
     await open(app, file);
   }
-  const audited = keptApart(all.filter((_, index) => isAudited[index]));
+  const audited = keptApart(all.filter((_, index) => turns[index] < 0));
   if (audited.length > 0) {
     await untilFree(app);
     const number = drops.push(audited.flatMap(({ inner }) => inner)) - 1;

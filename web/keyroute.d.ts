@@ -28,7 +28,7 @@ export interface Program {
   _keyroute_drop_begin(count: number): void;
   _keyroute_drop_add_folder(): void;
   _keyroute_drop_add_file(): void;
-  _keyroute_drop_is_audited(index: number): number;
+  _keyroute_drop_turn(index: number): number;
   _keyroute_drop_audit(drop: number): void;
   _keyroute_job_take(): void;
   _keyroute_job_refuse(): void;

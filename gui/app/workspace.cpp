@@ -26,6 +26,16 @@ void Workspace::showTopic(const audit::Topic& shown) {
   requestFrames();
 }
 
+std::vector<std::string> Workspace::groupTopics() const {
+  std::vector<std::string> names;
+  if (view == kConsumersView) {
+    for (const auto& each : group.snapshot().topics) {
+      names.push_back(each.first);
+    }
+  }
+  return names;
+}
+
 void Workspace::showInFile(Place place) {
   view = "file";
   jump = std::move(place);

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <keyroute/autoscale/traffic/series.hpp>
 #include <keyroute/changes/importer/properties.hpp>
@@ -79,6 +80,8 @@ struct Workspace {
   [[nodiscard]] bool awaitsExampleAudit() const {
     return view == "cluster" && audit.origin == ShownAudit::Origin::Example && !audit.report;
   }
+  /// Those of the group in Consumers, while that view is in front.
+  [[nodiscard]] std::vector<std::string> groupTopics() const;
   void showInFile(Place place);
   /// The document as a word of a command line.
   [[nodiscard]] std::string fileArgument() const;

@@ -164,7 +164,7 @@ class ClusterView final : public View {
     const Card card("Across topics");
     const std::span<const audit::SharedFinding> all = report_->findings;
     for (const audit::SharedFinding& shared : all.first(std::min(all.size(), listedShared_))) {
-      remark(toneOf(shared.finding.severity), shared.finding.message, shared.finding.fix);
+      remark(toneOf(shared.finding.severity), sentence(shared.finding.message), sentence(shared.finding.fix));
     }
     if (all.size() > listedShared_ && button(fmt::format("Show {} more", withCommas(all.size() - listedShared_)))) {
       listedShared_ = all.size();

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.gui.dropping import drop
 from tests.gui.gui_driver import open_dump, open_routing_file, run_offered_command
 
 GROUP = Path(__file__).parents[1] / "data/group"
@@ -53,6 +54,23 @@ def test_the_second_worker_is_overloaded_on_16_partitions(app, keyroute):
     app.click("Try it")
     frame = app.finding("With the roundrobin assignor, the load is even")
     assert (max(loads(frame, "after")), frame["tone"]) == (1717, "good")
+
+
+def test_a_group_s_dumps_are_its_keys_when_they_come_together(app, dumps):
+    both = sorted(GROUP.glob("*.gz"))
+    drop(app, *both, DESCRIBE, GROUP / "topics-describe.txt")
+    app.until(lambda frame: frame.find("Keys of shipments") and frame.find("topics-describe.txt"))
+    app.fill("Partitions", "16")
+    assert loads(app.finding("worker-1 and worker-2 are overloaded"), "after") == ON_16
+
+    app.click("Keys of invoices")
+    app.click("Keys of shipments")
+    app.finding("the load cannot be told")
+    drop(app, *both)
+    assert loads(app.finding("worker-1 and worker-2 are overloaded"), "after") == ON_16
+
+    drop(app, *both, dumps / "payments.kcat.tsv")
+    assert app.finding("3 topics")["view"] == "cluster"
 
 
 def test_a_sticky_assignor_shows_its_bounds(app, keyroute):

@@ -69,7 +69,7 @@ struct Page {
   /// What the last paste event brought: a page cannot read the clipboard at other times.
   std::string pasted;
   /// The drop that is being sorted.
-  intake::Several several{0};
+  intake::Several several{0, {}};
 };
 
 std::unique_ptr<Page> page;
@@ -200,7 +200,7 @@ EMSCRIPTEN_KEEPALIVE void keyroute_file_end() { page->app.intake().end(); }
 /// The inbox holds the reason.
 EMSCRIPTEN_KEEPALIVE void keyroute_file_refuse() { page->app.intake().refuse(inbox); }
 
-EMSCRIPTEN_KEEPALIVE void keyroute_drop_begin(std::size_t count) { page->several = intake::Several(count); }
+EMSCRIPTEN_KEEPALIVE void keyroute_drop_begin(std::size_t count) { page->several = intake::Several(count, page->app.workspace().groupTopics()); }
 
 EMSCRIPTEN_KEEPALIVE void keyroute_drop_add_folder() { page->several.addFolder(); }
 
@@ -210,7 +210,11 @@ EMSCRIPTEN_KEEPALIVE void keyroute_drop_add_file() {
   page->several.addFile(name, head);
 }
 
-EMSCRIPTEN_KEEPALIVE bool keyroute_drop_is_audited(std::size_t index) { return page->several.audited()[index]; }
+/// An `intake::Turn`, or -1 for the audit.
+EMSCRIPTEN_KEEPALIVE int keyroute_drop_turn(std::size_t index) {
+  const intake::Turn turn = page->several.turns()[index];
+  return turn == intake::Turn::Audit ? -1 : static_cast<int>(turn);
+}
 
 /// The inbox holds the paths, with a zero byte between two.
 EMSCRIPTEN_KEEPALIVE void keyroute_drop_audit(std::uint32_t drop) {

@@ -59,8 +59,8 @@ std::string firstBytesOf(const std::string& path) {
 
 }  // namespace
 
-void DesktopPlatform::open(const std::vector<std::string>& paths) {
-  intake::Several several(paths.size());
+void DesktopPlatform::open(const std::vector<std::string>& paths, std::vector<std::string> groupTopics) {
+  intake::Several several(paths.size(), std::move(groupTopics));
   for (const std::string& path : paths) {
     if (std::error_code error; std::filesystem::is_directory(path, error)) {
       several.addFolder();
@@ -68,24 +68,25 @@ void DesktopPlatform::open(const std::vector<std::string>& paths) {
       several.addFile(std::filesystem::path(path).filename().string(), firstBytesOf(path));
     }
   }
-  const std::vector<bool> audited = several.audited();
+  const std::vector<intake::Turn> turns = several.turns();
   job::Request request;
-  for (std::size_t i = 0; i < paths.size(); ++i) {
-    std::error_code error;
-    if (audited[i] && (std::filesystem::exists(paths[i], error) || !share::looksLikeLink(paths[i]))) {
-      request.paths.push_back(paths[i]);
-    } else {
-      queue(paths[i]);
+  using enum intake::Turn;
+  for (const intake::Turn turn : {GroupTable, InOrder, State, Audit}) {
+    for (std::size_t i = 0; i < paths.size(); ++i) {
+      if (turns[i] != turn) {
+        continue;
+      }
+      std::error_code error;
+      if (turn == Audit && (std::filesystem::exists(paths[i], error) || !share::looksLikeLink(paths[i]))) {
+        request.paths.push_back(paths[i]);
+      } else {
+        queue_.push_back(paths[i]);
+      }
     }
   }
   if (!request.paths.empty()) {
     queuedAudit_ = std::move(request);
   }
-}
-
-void DesktopPlatform::queue(const std::string& path) {
-  queue_.push_back(path);
-  std::ranges::stable_partition(queue_, [](const std::string& queued) { return !queued.ends_with(".state.json"); });
 }
 
 void DesktopPlatform::beginNext(App& app) {
@@ -102,7 +103,7 @@ void DesktopPlatform::beginNext(App& app) {
   if (regular) {
     file.path = path;
     file.size = std::filesystem::file_size(path, error);
-    file.reopen = [this, path] { queue(path); };
+    file.reopen = [this, path] { queue_.push_back(path); };
   }
   app.intake().begin(std::move(file));
   input_.emplace(path, native::Input::Opening::AtOnce);

@@ -19,8 +19,8 @@ class DesktopPlatform final : public Platform {
  public:
   explicit DesktopPlatform(std::string probePath) : probePath_(std::move(probePath)) {}
 
-  /// Queues files, folders, `-` or share links that came together.
-  void open(const std::vector<std::string>& paths);
+  /// Queues files, folders, `-` or share links that came together. `groupTopics` is for `intake::Several`.
+  void open(const std::vector<std::string>& paths, std::vector<std::string> groupTopics = {});
   /// Reads queued files for a few milliseconds. Returns the seconds until it should be called again, or `kNever`.
   double read(App& app);
   [[nodiscard]] static bool recallDarkTheme();
@@ -38,8 +38,6 @@ class DesktopPlatform final : public Platform {
   void drawDialogs() override { dialog_.draw(); }
 
  private:
-  /// A state file waits for the others, since it belongs to a routing file.
-  void queue(const std::string& path);
   double readFiles(App& app);
   double hearJob(App& app);
   void beginNext(App& app);

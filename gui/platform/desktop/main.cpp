@@ -88,7 +88,7 @@ void dispatch(const SDL_Event& event, Window& window, App& app, DesktopPlatform&
   } else if (event.type == SDL_DROPBEGIN) {
     app.beginRound();
   } else if (event.type == SDL_DROPCOMPLETE) {
-    platform.open(std::exchange(dropped, {}));
+    platform.open(std::exchange(dropped, {}), app.workspace().groupTopics());
   } else if (event.type == SDL_DROPFILE || event.type == SDL_DROPTEXT) {
     if (event.type == SDL_DROPFILE) {
       dropped.emplace_back(event.drop.file);
