@@ -27,7 +27,7 @@ def test_a_share_link_restores_the_view_and_the_document(start_browser, site):
     assert received.values("field") == sent.values("field")
 
     damaged = start_browser(fragment=link.removeprefix(site)[:-20])
-    assert damaged.notice("damaged or cut short")["view"] == "key"
+    assert damaged.notice("damaged or cut short")["view"] == "cluster"
 
 
 def test_no_secret_or_dump_key_leaves(start_browser, dumps):
@@ -110,6 +110,7 @@ def test_takes_a_dropped_file(start_browser, dumps):
 
 def test_takes_text_from_an_input_method(start_browser):
     app = start_browser()
+    app.go("Key")
     app.click("Key", "field")
     app.press("Control+a")
     session = app.context.new_cdp_session(app.page)

@@ -78,7 +78,7 @@ def test_a_stream_shows_progress_and_can_be_cancelled(start_desktop, dumps, tmp_
         x, y, _, _ = app.until(lambda frame: "Reading live: 32" in frame.text, settled=False).find("Cancel")["rect"]
         app.move(x + 5, y + 5)
         app.press_button()
-        assert app.notice("Stopped reading live")["view"] == "key"
+        assert app.notice("Stopped reading live")["view"] == "cluster"
 
 
 def test_a_pipe_without_a_writer_does_not_freeze_the_window(start_desktop, tmp_path):
@@ -105,6 +105,7 @@ def test_a_held_lock_does_not_freeze_the_window(edited):
 
 def test_shares_a_link_that_it_can_open(start_desktop):
     app = start_desktop(scale=1.5)
+    app.go("Key")
     app.fill("Key", "TT0124")
     link = app.share()
     app.close()

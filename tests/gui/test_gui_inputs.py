@@ -193,6 +193,7 @@ def test_a_paste_goes_to_the_view_in_front(app):
     def key_bytes():
         return bytes.fromhex(app.until().find("Key bytes")["value"]).decode()
 
+    app.go("Key")
     for key in ['{"id":7,"version":2}', "0x0000000500200007", "a\tb ", "doc#v2.1"]:
         app.paste(key)
         assert key_bytes() == key

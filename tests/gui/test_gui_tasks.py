@@ -11,7 +11,7 @@ from tests.gui.gui_driver import BARS, WHAT_IF, eventually, open_dump, run_offer
 
 ORDERS = [297, 502, 535, 360, 441, 271, 221, 306, 234, 478, 336, 1019]
 PARTITION_COLOUR = "2b68e0"
-VIEWS = ["Key", "Distribution", "Group id", "Policy", "Autoscale", "Route", "Consumers", "Subscriptions", "File"]
+VIEWS = ["Distribution", "Consumers", "Key", "Route", "Group id", "Policy", "Autoscale", "Subscriptions", "File"]
 
 
 def test_a_what_if_stands_beside_the_dump(app, dumps, keyroute):
@@ -100,6 +100,7 @@ def test_a_click_takes_a_partition_down(app, keyroute, tmp_path):
 
 
 def test_typed_and_pasted_keys(app, keyroute, tmp_path):
+    app.go("Key")
     app.fill("Key", "TT0124")
     app.fill("Partitions", "15")
     placed = app.until().values("placement")
