@@ -115,7 +115,8 @@ void AuditIntake::showReport() {
   workspace_.audit = {.origin = request_->isLive() ? ShownAudit::Origin::Live : ShownAudit::Origin::Files,
                       .name = request_->name(),
                       .report = std::make_shared<const audit::Report>(std::move(inbox_.report)),
-                      .input = request_->input(), .options = request_->options()};
+                      .input = request_->input(),
+                      .options = request_->options()};
   if (!request_->isLive()) {
     workspace_.audit.files = request_;
     workspace_.audit.readTopic = [this, request = *request_](const std::string& name) mutable {

@@ -10,7 +10,7 @@ std::span<const ViewEntry> allViews() {
   constexpr std::string_view kScale = "How will it scale?";
   constexpr std::string_view kSound = "Is my file sound?";
   static constexpr auto kViews = std::to_array<ViewEntry>({
-      {kWrong, "cluster", "Cluster", "Which topics are broken?", Icon::Layers, createClusterView},
+      {kWrong, "cluster", "Cluster", "Which topics are broken?", Icon::Strips, createClusterView},
       {kWrong, "distribution", "Distribution", "Who wrote it, and what would move?", Icon::Bars,
        createDistributionView},
       {kWrong, kConsumersView, "Consumers", "Who is overloaded, and would a resize help?", Icon::Consumers,

@@ -15,6 +15,7 @@ namespace {
 // `z` and those of a closed outline, or `a` and an arc's centre, radius, and first and last angle in degrees.
 constexpr auto kIconStrokes = std::to_array<std::string_view>({
     "",
+    "l 3 7 17 7|l 22 7 29 7|l 3 16 10 16|l 15 16 29 16|l 3 25 20 25|l 25 25 29 25",
     "a 10 21 6 0 360|l 14 17 27 4|l 22 9 27 14",
     "l 5 28 5 17|l 12 28 12 5|l 20 28 20 12|l 27 28 27 20",
     "z 3 9 29 9 29 23 3 23|l 12 9 12 23|l 20 9 20 23",

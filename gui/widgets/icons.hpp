@@ -8,6 +8,7 @@ namespace keyroute::gui {
 
 enum class Icon : std::uint8_t {
   None,
+  Strips,
   Key,
   Bars,
   Bits,

@@ -200,7 +200,9 @@ EMSCRIPTEN_KEEPALIVE void keyroute_file_end() { page->app.intake().end(); }
 /// The inbox holds the reason.
 EMSCRIPTEN_KEEPALIVE void keyroute_file_refuse() { page->app.intake().refuse(inbox); }
 
-EMSCRIPTEN_KEEPALIVE void keyroute_drop_begin(std::size_t count) { page->several = intake::Several(count, page->app.workspace().groupTopics()); }
+EMSCRIPTEN_KEEPALIVE void keyroute_drop_begin(std::size_t count) {
+  page->several = intake::Several(count, page->app.workspace().groupTopics());
+}
 
 EMSCRIPTEN_KEEPALIVE void keyroute_drop_add_folder() { page->several.addFolder(); }
 
