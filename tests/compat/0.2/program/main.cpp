@@ -33,8 +33,7 @@ using k::Audit, k::RepairList, k::repairList, k::toHtml;
 namespace names_in_autoscale {
 namespace k = keyroute::autoscale;
 using k::Action, k::ActiveSegment, k::Decision, k::Hold, k::Pass, k::Reason, k::Snapshot, k::actionName,
-    k::assumeBuckets, k::evaluate, k::explain, k::holdName, k::holdsToJson, k::pulsar5Difference, k::segments,
-    k::toJson;
+    k::assumeBuckets, k::evaluate, k::explain, k::holdName, k::holdsToJson, k::pulsar5Difference, k::toJson;
 }
 namespace names_in_check {
 namespace k = keyroute::check;
