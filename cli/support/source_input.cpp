@@ -23,7 +23,7 @@ Findings readFound(const inputs::Found& found, const DumpInput& dumps, TopicSink
                    const std::string& unnamed = {}) {
   // The core is built without exceptions, so one from the sink stops the reads and waits until the core returns.
   std::exception_ptr thrown;
-  const auto deferring = [&thrown](auto call) {
+  const auto deferring = [&thrown](const auto& call) {
     return [&thrown, call](auto argument) {
       try {
         if (!thrown) {

@@ -1,6 +1,7 @@
 #include "gui/app/import_form.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include <fmt/format.h>
@@ -49,8 +50,8 @@ std::string ImportForm::command(const Workspace& workspace) const {
     line += " --profile " + shellWord(profile);
   }
   line += trim(appender_).empty() ? "" : " --appender " + shellWord(trim(appender_));
-  for (auto file = workspace.propertyFiles.rbegin(); file != workspace.propertyFiles.rend(); ++file) {
-    line += " --properties " + shellWord(file->first);
+  for (const auto& file : std::views::reverse(workspace.propertyFiles)) {
+    line += " --properties " + shellWord(file.first);
   }
   for (const auto& [name, value] : importer::parseProperties(variables_).value_or(importer::Properties())) {
     line += " --set " + shellWord(fmt::format("{}={}", name, isSecret(name, value) ? kSecretPlaceholder : value));

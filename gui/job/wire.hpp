@@ -35,7 +35,7 @@ class Wire {
   void carry(Plain& value) {
     static_assert(std::is_trivially_copyable_v<Plain>, "list this type's members below");
     if (written_ != nullptr) {
-      written_->append(static_cast<const char*>(static_cast<const void*>(&value)), sizeof value);
+      written_->append(reinterpret_cast<const char*>(&value), sizeof value);
     } else {
       std::memcpy(&value, unread_.data(), sizeof value);
       unread_.remove_prefix(sizeof value);

@@ -36,7 +36,7 @@ const std::vector<std::uint64_t>& loadsOfTopic(const assignment::Distribution& d
 }
 
 std::string withMeasure(assignment::Interval load, assignment::Measure measure) {
-  const std::string figure = assignment::showLoad(load, measure);
+  std::string figure = assignment::showLoad(load, measure);
   if (measure == assignment::Measure::Bytes) {
     return figure;
   }

@@ -127,9 +127,11 @@ def test_istios_plugin_config_routes_in_envoy(keyroute, envoy_path, exported, sh
 
 
 def test_a_scoped_plugin_leaves_other_paths_alone(keyroute, envoy_path, exported, shop, save):
-    assert "GET /healthz" in keyroute("export", "istio", save(shop())).stderr
+    routing = shop()
+    del routing["topicMapping"]  # Its default topic would take a request that names none.
+    assert "GET /healthz" in keyroute("export", "istio", save(routing)).stderr
     scope = ("--port", "8080,8443", "--direction", "outbound", "--path", "/events", "--path", "/v1/log/")
-    done = keyroute("export", "istio", save(shop()), *scope)
+    done = keyroute("export", "istio", save(routing), *scope)
     spec = yaml.safe_load(done.stdout)["spec"]
     assert (done.stderr, spec["match"]) == ("", [{"mode": "CLIENT", "ports": [{"number": 8080}, {"number": 8443}]}])
     assert "forged headers" in done.stdout

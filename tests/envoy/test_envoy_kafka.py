@@ -163,7 +163,7 @@ def test_the_server_lists_strays_and_tells_one_sidecar_what_another_saw(sidecar,
         assert "partitioner=murmur2_random" in stray["message"]
 
         with sidecar({"version": 1}, *link, env=FILTER_ENV) as second:
-            wait_until(lambda: second.stats("keyroute-server.upstream_rq_200$").popitem()[1] > 8, "an exchange")
+            wait_until(lambda: sum(second.stats("keyroute-server.upstream_rq_200$").values()) > 8, "an exchange")
             replay(second, listener, job["exchanges"][1:])
             assert counted(second, 60, topic="orders") == Counter(job["counts"])
         assert server.call("POST", "/keyroute/v1/kafka", {"version": 1}, token=None).status == 401

@@ -213,7 +213,7 @@ TEST_CASE("no automatic merge takes a bucket from a consumer") {
     std::ranges::for_each(controller.graph().active(), [&](const auto& range) { buckets += range.entryBuckets; });
     return buckets;
   };
-  const policy::Resolution eager = test::policyWith(R"({"mergeWindowSeconds":0,"mergeCooldownSeconds":0})");
+  policy::Resolution eager = test::policyWith(R"({"mergeWindowSeconds":0,"mergeCooldownSeconds":0})");
   int merges = 0;
   for (std::int64_t nowMs = kMinuteMs; nowMs < 500 * kMinuteMs; nowMs += kMinuteMs) {
     const auto consumers = static_cast<std::uint32_t>(random.below(16));

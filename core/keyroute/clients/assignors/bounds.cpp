@@ -105,7 +105,7 @@ Interval stickyLoad(const Group& group, std::span<const std::uint32_t> topics,
   }
   count.least = std::max(count.least, eligible / pool.members);
   pool.leastCount = std::min(pool.leastCount, count.least);
-  const auto sumFirst = [&](auto next, auto end, std::uint64_t wanted) {
+  const auto sumFirst = [&](auto next, const auto& end, std::uint64_t wanted) {
     std::uint64_t sum = 0;
     for (; next != end && wanted > 0; ++next) {
       if (isRead[next->second]) {

@@ -20,7 +20,6 @@ namespace keyroute::proxy {
 
 inline constexpr std::string_view kUnscopedWarning =
     "the plugin is not scoped: it covers every port and path of the selected pods, so a request that is no message, "
-    "such as GET "
-    "/healthz, gets 400 unless the mode is shadow; limit it with --path or --port";
+    "such as GET /healthz, gets 400 or is routed to the default topic; limit it with --path or --port";
 
 }  // namespace keyroute::proxy

@@ -5,6 +5,7 @@
 #include <keyroute/base/json/document.hpp>
 #include <keyroute/base/json/write.hpp>
 #include <keyroute/base/limits.hpp>
+#include <keyroute/evidence/analysis/redaction.hpp>
 #include <keyroute/evidence/audit/excerpt.hpp>
 #include <keyroute/evidence/audit/saved.hpp>
 #include <keyroute/evidence/audit/without_keys.hpp>
@@ -110,6 +111,7 @@ std::string writeSnapshot(Snapshot snapshot) {
     for (std::vector<analysis::KeyCount>* keys : {&topic.analysis.hotKeys, &topic.analysis.splitKeys}) {
       keys->resize(std::min(keys->size(), kSnapshotKeys));
     }
+    analysis::numberKeys(topic.analysis);  // Without gaps, so that a snapshot shared again is the same.
     topic.analysis.betterCounts.clear();
   }
   Json object = audit::toJson(report);

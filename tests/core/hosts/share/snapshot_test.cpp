@@ -69,7 +69,7 @@ TEST_CASE("a snapshot quotes nothing of a dump's rows") {
   const std::string rows = placedRows("{},{},1760000000000\n");
   for (const std::string& text :
        {"partition,key,timestamp\n" + rows + "canary,k,1760000000000\n",
-        "partition,key,timestamp\n" + rows + "1,k,\"can\"\"ary\"\" canary\"\n", placedRows("canary says {} to {}\n")}) {
+        "partition,key,timestamp\n" + rows + "\"can\"\"ary\"\" canary\",k,1760000000000\n", placedRows("canary says {} to {}\n")}) {
     dump::Summary summary;
     analysis::Analysis analysis = analysisOfDump(text, summary);
     sharedWithoutCanary({{audit::judgeTopic(analysis, {.topic = "t", .summary = summary, .fromDumpsOnly = true})}});

@@ -70,8 +70,10 @@ void Inference::scheduleRound() {
       std::optional<Fit> fit = search.best();
       if (evidence_.found.empty()) {
         onFirstSearch(std::move(fit));
-      } else if (fit || (fit = search.acceptedHashOnOtherCount(edgeOfUnexplained()))) {
+      } else if (fit) {
         accept(std::move(*fit));
+      } else if (std::optional<Fit> resized = search.acceptedHashOnOtherCount(edgeOfUnexplained())) {
+        accept(std::move(*resized));
       }
     });
   });
