@@ -46,8 +46,9 @@ void AuditIntake::take(std::string_view message) {
 void AuditIntake::refuse(std::string_view reason) {
   if (request_) {
     const std::string name = request_->name();
-    if (reason.starts_with(name + ": ")) {
-      reason.remove_prefix(name.size() + 2);
+    if (const std::string place = (request_->paths.size() == 1 ? request_->paths.front() : name) + ": ";
+        reason.starts_with(place)) {
+      reason.remove_prefix(place.size());
     }
     workspace_.notify(request_->isLive() ? Notice{Tone::Fault, fmt::format("Could not audit the cluster: {}", reason)}
                                          : refusal(name, reason));

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <keyroute/evidence/audit/audit.hpp>
+#include <keyroute/evidence/inputs/dump_file.hpp>
 
 #include "gui/widgets/pace.hpp"
 
@@ -44,7 +45,8 @@ Dataset::Dataset(audit::Topic topic, std::optional<analysis::Projection> whatIf)
 Result<void> Dataset::finish() {
   return reader_.finish().map([&] {
     const dump::Summary& summary = reader_.summary();
-    finish({.topic = topic_.empty() ? summary.topic : topic_, .summary = summary, .fromDumpsOnly = true});
+    const std::string& named = topic_.empty() ? summary.topic : topic_;
+    finish({.topic = named.empty() ? inputs::topicOfFile(name_) : named, .summary = summary, .fromDumpsOnly = true});
   });
 }
 

@@ -66,9 +66,8 @@ bool ShownGroup::offerDump(const std::shared_ptr<Dataset>& dataset, const DumpRe
   if (!dataset->ready() || !dataset->hasRecords()) {
     return false;
   }
-  const analysis::Report& report = dataset->report();
-  const bool namesTopic = !report.topic.empty();
-  const std::string topic = namesTopic ? report.topic : topicOfFile(dataset->name());
+  const bool namesTopic = !dataset->report().topic.empty();
+  const std::string& topic = dataset->judged().name();
   if (snapshot_.topics.contains(topic)) {
     dumps_[topic] = {dataset, reading};
   } else if (mayAssume && !namesTopic && snapshot_.topics.size() == 1) {

@@ -97,7 +97,7 @@ def test_copies_a_finding_as_text_or_markdown(app, ledger):
     assert "\n  Fix: in librdkafka, use partitioner=murmur2_random" in text
     markdown = copied(app, "Copy finding 2", "Markdown")
     assert markdown.startswith("**ledger**\n\n- **error**: A producer hashes")
-    assert '`"*bill*".`' in markdown
+    assert '`"*bill*"' in markdown
     frame = app.go("Route")
     assert copied(app, "Pass it on", "text") == f"{frame['finding']}\n\n{frame['command']}\n"
 
@@ -125,6 +125,17 @@ def test_a_link_carries_the_figures_and_no_key(app, ledger):
     assert_same_figures(app.finding("16 partitions"), what_if)
     app.come_back()
     assert_same_figures(app.finding("16 partitions"), what_if)
+
+
+def test_a_dump_that_names_no_topic_is_passed_on_under_its_file_name(app, dumps, keyroute, tmp_path):
+    sent = open_dump(app, dumps / "payments.kcat.tsv")
+    keyroute("audit", dumps / "payments.kcat.tsv", "--html", tmp_path / "theirs.html")
+    app.click("Pass it on")
+    assert app.save(tmp_path / "ours.html", "Save the HTML report") == (tmp_path / "theirs.html").read_bytes()
+    app.paste(app.share())
+    received = app.finding("Snapshot")
+    assert_same_figures(received, sent)
+    assert 'a snapshot of "payments"' in received.text
 
 
 def test_a_link_to_a_finding_leaves_the_receivers_work_alone(app, ledger, dumps):

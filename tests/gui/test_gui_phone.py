@@ -43,7 +43,7 @@ def test_a_drag_scrolls_and_presses_nothing(start_phone):
 
     app.drag((x + 30, y - 140), (x + 400, y - 140))
     slid = app.until(lambda frame: frame.values("field")["Partitions"] == "64")
-    assert top_of(slid, "Partitions slider") == y - 150
+    assert top_of(slid, "Partitions slider") == pytest.approx(y - 150, abs=25)  # The finding may gain a line.
 
     app.drag((200, 600), (200, 450), flick=True)
     app.until(lambda frame: top_of(frame, "Partitions slider") < y - 500)

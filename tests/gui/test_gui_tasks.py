@@ -49,7 +49,7 @@ def test_a_what_if_is_computed_from_the_keys(app, dumps, tmp_path):
     records = [json.loads(line) for line in (dumps / "orders.kcat.jsonl").read_text().splitlines()]
     shuffled = tmp_path / "shuffled.jsonl"
     shuffled.write_text("".join(json.dumps({**record, "partition": n % 12}) + "\n" for n, record in enumerate(records)))
-    assert "As the dump holds them" in open_dump(app, shuffled).text
+    assert "As they were found" in open_dump(app, shuffled).text
     app.choose("Client", "kafka-java")
     app.until(lambda frame: frame["series"].get(WHAT_IF) == ORDERS)
 
@@ -285,7 +285,7 @@ def test_reads_files_as_people_save_them(app, repo, dumps, tmp_path):
     (tmp_path / "orders.gz").write_bytes(gzip.compress((dumps / "orders.kcat.jsonl").read_bytes() + b'{"topic":"ord'))
     frame = open_dump(app, tmp_path / "orders.gz")
     assert frame["series"][BARS] == ORDERS
-    assert any(item["label"] == "warning" and item["visible"] for item in frame["items"])
+    assert any(item["label"].startswith("1 row could not be read") and item["visible"] for item in frame["items"])
 
 
 def test_works_by_keyboard_alone(app):
