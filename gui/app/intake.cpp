@@ -91,7 +91,7 @@ void Intake::refuseDump(std::string_view reason) {
     return;
   }
   Notice notice = refusal(file_->name, reason);
-  if (file_->reopen && !isAwaitedDump()) {
+  if (file_->reopen && (workspace_.dump || !isAwaitedDump())) {
     notice.actions = {{"Choose how to read it", [&workspace = workspace_, file = *file_] {
                          workspace.dumpSource = {.name = file.name, .reopen = file.reopen};
                          workspace.dump.reset();
@@ -174,7 +174,10 @@ Intake::Progress Intake::progress() const {
   return progress;
 }
 
-bool Intake::isAwaitedDump() const { return file_ && !workspace_.dump && workspace_.dumpSource.name == file_->name; }
+bool Intake::isAwaitedDump() const {
+  const DumpSource& source = workspace_.dumpSource;
+  return file_ && (!workspace_.dump || source.isSnapshot()) && source.name == file_->name;
+}
 
 void Intake::decide() {
   const bool formatGiven = isAwaitedDump() && !workspace_.dumpSource.reading.format.empty();

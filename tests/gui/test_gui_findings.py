@@ -89,7 +89,7 @@ def test_saves_the_repair_list_and_the_page_that_the_command_writes(app, ledger,
 
 
 def test_copies_a_finding_as_text_or_markdown(app, ledger):
-    ledger.write_text(ledger.read_text().replace('"billing"', '"*bill*"'))
+    ledger.write_text(ledger.read_text().replace('"billing"', '"_bill_"'))
     frame = open_dump(app, ledger)
     text = copied(app, "Pass it on", "text")
     assert text.startswith(f"ledger: {frame['finding']}\n")
@@ -97,7 +97,7 @@ def test_copies_a_finding_as_text_or_markdown(app, ledger):
     assert "\n  Fix: in librdkafka, use partitioner=murmur2_random" in text
     markdown = copied(app, "Copy finding 2", "Markdown")
     assert markdown.startswith("**ledger**\n\n- **error**: A producer hashes")
-    assert '`"*bill*"' in markdown
+    assert '`"_bill_".`' in markdown
     frame = app.go("Route")
     assert copied(app, "Pass it on", "text") == f"{frame['finding']}\n\n{frame['command']}\n"
 

@@ -19,9 +19,11 @@ std::string fenceFor(std::string_view text, std::size_t least) {
   return fence;
 }
 
+/// A comma or a semicolon after the word stays outside, so that a setting is copied without it.
 std::string asCodeSpan(std::string_view word) {
-  const std::string fence = fenceFor(word, 1);
-  return fmt::format("{0}{1}{2}{1}{0}", fence, fence.size() > 1 ? " " : "", word);
+  const std::string_view code = word.substr(0, word.find_last_not_of(",;") + 1);
+  const std::string fence = fenceFor(code, 1);
+  return fmt::format("{0}{1}{2}{1}{0}{3}", fence, fence.size() > 1 ? " " : "", code, word.substr(code.size()));
 }
 
 bool isMarkdownSyntax(std::string_view word, bool startsLine) {

@@ -23,6 +23,7 @@ TEST_CASE("users' text stays text in Markdown") {
   const auto markdownOf = [](const char* text) { return asMarkdown({.headline = text}); };
   CHECK(markdownOf("a <img src=x> ![b](http://c) @all") == "a `<img` `src=x>` `![b](http://c)` `@all`\n");
   CHECK(markdownOf("see WWW.a.b and\n# title") == "see `WWW.a.b` `and\\n#` title\n");
+  CHECK(markdownOf("use a_b; or c_d") == "use `a_b`; or `c_d`\n");
   CHECK(markdownOf("1. `a *b*") == "`1.` `` `a `` `*b*`\n");
   CHECK(markdownOf("`a`*b* ``") == "`` `a`*b* `` ``` `` ```\n");
   CHECK(asMarkdown({.command = "a '```'\n"}) == "````sh\na '```'\\n\n````\n");
