@@ -97,7 +97,7 @@ def test_copies_a_finding_as_text_or_markdown(app, ledger):
     assert "\n  Fix: in librdkafka, use partitioner=murmur2_random" in text
     markdown = copied(app, "Copy finding 2", "Markdown")
     assert markdown.startswith("**ledger**\n\n- **error**: A producer hashes")
-    assert '`"_bill_".`' in markdown
+    assert '`"_bill_"`.' in markdown
     frame = app.go("Route")
     assert copied(app, "Pass it on", "text") == f"{frame['finding']}\n\n{frame['command']}\n"
 
