@@ -316,3 +316,11 @@ def test_groups_says_which_connections_would_sit_idle(keyroute):
     assert members()["idleInstanceIds"] == ["pod_2_0", "pod_2_1"]
     assert members(assignor="roundrobin")["idle"] == {"least": 0, "most": 0}
     assert members(assignor="uniform", processes=2)["idle"] == {"least": 6, "most": 6}
+
+
+def test_a_what_if_says_when_it_hashes_only_a_part_of_each_key(assign, tmp_path):
+    rows = "".join(f"{tenant},{'ab'[tenant]}-{number}\n" for tenant in (0, 1) for number in range(50))
+    (tmp_path / "tenants.csv").write_text("partition,key\n" + rows)
+    answer = assign(tmp_path / "tenants.csv", "--members", 2, "--to-partitions", 4, "-p", "kafka-java")
+    assert "part-hashed" in codes(answer)
+    assert all(records % 50 == 0 for records in column(answer["after"], "records"))

@@ -3,6 +3,7 @@ import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -79,7 +80,9 @@ public class Assign {
     }
 
     public MemberAssignment memberAssignment(String id) {
-      Map<Uuid, Set<Integer>> partitions = Map.copyOf(held.containsKey(id) ? held.get(id).partitions() : Map.of());
+      // The assignor knows an immutable map by this wrapper's class.
+      Map<Uuid, Set<Integer>> partitions =
+          Collections.unmodifiableMap(held.containsKey(id) ? held.get(id).partitions() : Map.of());
       return () -> partitions;
     }
   }

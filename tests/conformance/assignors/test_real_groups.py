@@ -5,6 +5,7 @@ import contextlib
 import json
 import subprocess
 import time
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from confluent_kafka.admin import AdminClient
 
 from tests.conformance.assignors.groups import Member, check, holdings, offsets_table, options_for
 from tests.conformance.jvm import java
+from tests.envoy.envoy_harness import wait_until
 
 RECORDS = {"grp-a": [90, 10, 25, 40, 5, 60, 15], "grp-b": [30, 70, 20], "grp-c": [50, 35]}
 A, B, C = RECORDS
@@ -77,13 +79,18 @@ GROUPS = [
 each_group = pytest.mark.parametrize("group", GROUPS, ids=lambda group: group.name)
 
 
+def key_at(partition, number):
+    """No part of it tells its partition."""
+    return f"{zlib.crc32(bytes([partition, number])):x}"
+
+
 def fill_topics(broker):
     broker.create_topics({topic: len(counts) for topic, counts in RECORDS.items()})
     producer = confluent_kafka.Producer({"bootstrap.servers": broker.address})
     for topic, counts in RECORDS.items():
         for partition, count in enumerate(counts):
             for number in range(count):
-                producer.produce(topic, b"value", f"{partition}-{number}", partition=partition)
+                producer.produce(topic, b"value", key_at(partition, number), partition=partition)
     assert producer.flush(60) == 0
 
 
@@ -94,7 +101,12 @@ def commit_for(admin, name, records):
         for at in range(len(counts))
     ]
     request = confluent_kafka.ConsumerGroupTopicPartitions(name, offsets)
-    admin.alter_consumer_group_offsets([request], request_timeout=120)[name].result()
+
+    def is_committed():
+        answer = admin.alter_consumer_group_offsets([request], request_timeout=120)[name].result()
+        return not any(at.error for at in answer.topic_partitions)
+
+    wait_until(is_committed, "the coordinator to load")
 
 
 def settled_assignment(admin, group):
@@ -212,7 +224,7 @@ def test_a_live_group_without_members_has_its_lag(keyroute, broker, real):
 def test_a_live_what_if_places_the_clusters_keys(keyroute, broker, real):
     options = ("--group", "java.crowd", "--to-partitions", 3, "-p", "kafka-java", "--json")
     after = json.loads(keyroute("assign", "-b", broker.address, *options).stdout)["after"]
-    keys = "".join(f"{partition}-{number}\n" for partition, count in enumerate(RECORDS[C]) for number in range(count))
+    keys = "\n".join(key_at(partition, number) for partition, count in enumerate(RECORDS[C]) for number in range(count))
     placed = [
         json.loads(line)["partition"]
         for line in keyroute("partition", "-n", 3, "-p", "kafka-java", "--json", stdin=keys).stdout.splitlines()
