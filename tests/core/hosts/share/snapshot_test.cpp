@@ -29,9 +29,9 @@ audit::Report sharedWithoutCanary(const audit::Report& report) {
   return read->report;
 }
 
-analysis::Analysis analysisOfDump(const std::string& text, dump::Summary& summary) {
+analysis::Analysis analysisOfDump(const std::string& text, dump::Summary& summary, dump::ReadOptions options = {}) {
   analysis::Census census;
-  dump::Reader reader({}, [&](std::span<const dump::Record> records) { census.add(records); });
+  dump::Reader reader(std::move(options), [&](std::span<const dump::Record> records) { census.add(records); });
   REQUIRE(reader.feed(text).and_then([&] { return reader.finish(); }));
   summary = reader.summary();
   analysis::Analysis analysis(std::move(census), summary);
@@ -67,13 +67,14 @@ TEST_CASE("a snapshot has every finding's figures and none of its keys") {
 
 TEST_CASE("a snapshot quotes nothing of a dump's rows") {
   const std::string rows = placedRows("{},{},1760000000000\n");
-  for (const std::string& text :
-       {"partition,key,timestamp\n" + rows + "canary,k,1760000000000\n",
-        "partition,key,timestamp\n" + rows + "\"can\"\"ary\"\" canary\",k,1760000000000\n", placedRows("canary says {} to {}\n")}) {
+  const auto share = [](const std::string& text, dump::ReadOptions options = {}) {
     dump::Summary summary;
-    analysis::Analysis analysis = analysisOfDump(text, summary);
+    analysis::Analysis analysis = analysisOfDump(text, summary, std::move(options));
     sharedWithoutCanary({{audit::judgeTopic(analysis, {.topic = "t", .summary = summary, .fromDumpsOnly = true})}});
-  }
+  };
+  share("partition,key,timestamp\n" + rows + "canary,k,1760000000000\n");
+  share("partition,key,timestamp\n" + rows + "\"can\"\"ary\"\" canary\",k,1760000000000\n");
+  share(placedRows("canary says {} to {}\n"), {dump::parseFormat(R"(canary says %p to %k\n)").value()});
   audit::Report report = auditIncidents();
   report.findings.push_back({{Severity::Note, "unread", R"(a.tsv: "canary" is no partition)"}});
   sharedWithoutCanary(report);
