@@ -9,7 +9,7 @@ namespace keyroute {
 
 Finding* CappedFindings::open(Severity severity, std::string_view code) {
   const auto known = std::ranges::find(counts_, code, &Count::code);
-  Count& count = known != counts_.end() ? *known : counts_.emplace_back(Count{severity, code});
+  Count& count = known != counts_.end() ? *known : counts_.emplace_back(Count{severity, std::string(code)});
   if (++count.seen > perCode_) {
     return nullptr;
   }
@@ -27,7 +27,7 @@ Findings CappedFindings::take() {
   for (const Count& count : std::exchange(counts_, {})) {
     if (count.seen > perCode_) {
       const std::string rest = withCommas(count.seen - perCode_) + " more of this kind, not listed";
-      findings_.push_back({count.severity, std::string(count.code), rest, {}, {}});
+      findings_.push_back({count.severity, count.code, rest, {}, {}});
     }
   }
   return std::exchange(findings_, {});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -15,7 +16,6 @@ class CappedFindings {
   explicit CappedFindings(std::size_t perCode = limits::kFindingsPerCode) : perCode_(perCode) {}
 
   /// A finding to fill in, valid until the next call. Null past the cap, where it is only counted.
-  /// `code` must outlive this object.
   [[nodiscard]] Finding* open(Severity severity, std::string_view code);
 
   /// The same, for a finding that is cheap to word.
@@ -27,7 +27,7 @@ class CappedFindings {
  private:
   struct Count {
     Severity severity = Severity::Error;
-    std::string_view code;
+    std::string code;
     std::size_t seen = 0;
   };
 

@@ -50,7 +50,7 @@ void TopicListing::skipUncounted(std::string_view name, const Place& place) {
 }
 
 void TopicListing::warn(std::string_view code, std::string message, std::string fix, const Place& place) {
-  findings_.add(Severity::Warning, std::string(code), std::move(message), std::move(fix), place);
+  findings_.add(Severity::Warning, code, std::move(message), std::move(fix), place);
 }
 
 Contribution TopicListing::finish() {
