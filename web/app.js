@@ -68,3 +68,12 @@ export class App {
     }
   }
 }
+
+/** Lets input and frames through. A timer would be slowed to a crawl in a background tab. */
+export function letOthersRun() {
+  return new Promise((resolve) => {
+    const channel = new MessageChannel();
+    channel.port1.onmessage = resolve;
+    channel.port2.postMessage(null);
+  });
+}

@@ -5,6 +5,8 @@
 
 /** Past the depth that an audit reads, so that it can say what it left out. Links may go round for ever. */
 const DEPTH = 11;
+/** Shared, since making a blob waits for the browser's own process. */
+const EMPTY = new Blob();
 
 /** @param {File} file @returns {Dropped} */
 const loose = (file) => ({ path: file.name, file, inner: [{ path: file.name, file }] });
@@ -25,7 +27,7 @@ async function walk(entry, path, depth = 0) {
   const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
   // A folder exists for the worker only through a file in it, and hidden ones are passed over.
   /** @type {Inner[][]} */
-  const found = [[{ path: `${path}/.folder`, file: new Blob() }]];
+  const found = [[{ path: `${path}/.folder`, file: EMPTY }]];
   while (depth < DEPTH) {
     /** @type {FileSystemEntry[] | null} */
     const entries = await new Promise((done) => reader.readEntries(done, () => done(null)));

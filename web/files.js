@@ -1,6 +1,6 @@
 // Files go into the program a piece at a time, and come out as downloads.
 
-import { element } from "./app.js";
+import { element, letOthersRun } from "./app.js";
 import { fromFiles, fromTransfer, keptApart } from "./dropped.js";
 import { drops } from "./jobs.js";
 
@@ -14,15 +14,6 @@ const HEAD_BYTES = 64 * 1024;
 /** Every file that was opened, so that a dump can be read again in another way. @type {File[]} */
 const opened = [];
 let queue = Promise.resolve();
-
-/** Lets input and frames through. A timer would be slowed to a crawl in a background tab. */
-function letOthersRun() {
-  return new Promise((resolve) => {
-    const channel = new MessageChannel();
-    channel.port1.onmessage = resolve;
-    channel.port2.postMessage(null);
-  });
-}
 
 /** @param {import("./app.js").App} app @param {File} file */
 async function stream(app, file) {

@@ -1,5 +1,10 @@
 // An audit runs in a worker, whose program is fetched when it is first needed.
 
+import { letOthersRun } from "./app.js";
+
+/** Handing a file to a worker takes the browser about 0.2 ms, and a broker has tens of thousands. */
+const FILES_AT_ONCE = 100;
+
 /** The files of every drop that was audited, by its number. @type {import("./dropped.js").Inner[][]} */
 export const drops = [];
 
@@ -12,7 +17,7 @@ export function stopJob() {
 }
 
 /** @param {import("./app.js").App} app @param {number} drop @param {Uint8Array} request */
-export function startJob(app, drop, request) {
+export async function startJob(app, drop, request) {
   const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
   running = worker;
   const fail = () => {
@@ -37,5 +42,9 @@ export function startJob(app, drop, request) {
     event.preventDefault();
     fail();
   });
-  worker.postMessage({ request, files: drops[drop] });
+  for (let at = 0; at < drops[drop].length && running === worker; at += FILES_AT_ONCE) {
+    worker.postMessage(drops[drop].slice(at, at + FILES_AT_ONCE));
+    await letOthersRun();
+  }
+  worker.postMessage(request);
 }

@@ -6,8 +6,11 @@ import create from "./keyroute-worker.js";
 const FOLDER = "/segments";
 const EIO = 29;
 
-/** @param {MessageEvent<{ request: Uint8Array, files: import("./dropped.js").Inner[] }>} event */
-async function run({ data: { request, files } }) {
+/** They come in several messages, and then the request. @type {import("./dropped.js").Inner[]} */
+const files = [];
+
+/** @param {Uint8Array} request */
+async function run(request) {
   // The browser can keep blobs on disk while the page catches up.
   const program = await create({ post: (bytes) => postMessage(new Blob([bytes])) });
   const { FS } = program;
@@ -28,4 +31,4 @@ async function run({ data: { request, files } }) {
   program._keyroute_run();
 }
 
-addEventListener("message", (event) => run(event).catch(reportError));
+addEventListener("message", ({ data }) => (Array.isArray(data) ? files.push(...data) : run(data).catch(reportError)));
