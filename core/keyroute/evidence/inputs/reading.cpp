@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <keyroute/base/limits.hpp>
 #include <keyroute/base/numbers.hpp>
 #include <keyroute/evidence/inputs/dump_file.hpp>
 #include <keyroute/evidence/logs/topic_reader.hpp>
