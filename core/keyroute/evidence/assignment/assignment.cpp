@@ -71,14 +71,15 @@ void remarkOnResize(const Model& model, std::uint32_t partitions, Findings& rema
     if (partitions < topic.partitions) {
       shrunk.push_back(topic.name);
     }
-    if (partitions != topic.partitions && !model.loads[index].hasKeys()) {
+    if (partitions == topic.partitions) {
+      continue;
+    }
+    if (!model.loads[index].hasKeys()) {
       withoutKeys.push_back(topic.name);
-    } else if (partitions != topic.partitions) {
-      if (const auto& part = model.loads[index].dump->report().hashedPart) {
-        remarks.push_back({Severity::Note, "part-hashed",
-                           fmt::format("The keys of {} stay together by {}, so the what-if hashes only that",
-                                       topic.name, describe(*part))});
-      }
+    } else if (const auto& part = model.loads[index].dump->report().hashedPart) {
+      remarks.push_back({Severity::Note, "part-hashed",
+                         fmt::format("The keys of {} stay together by {}, so the what-if hashes only that", topic.name,
+                                     describe(*part))});
     }
   }
   if (!shrunk.empty()) {
