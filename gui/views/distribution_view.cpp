@@ -12,11 +12,12 @@
 
 #include "gui/app/dataset.hpp"
 #include "gui/views/dump_cards.hpp"
+#include "gui/views/dump_line.hpp"
+#include "gui/views/judgement.hpp"
 #include "gui/views/key_list.hpp"
 #include "gui/views/keyless_race.hpp"
 #include "gui/views/missing_input.hpp"
 #include "gui/views/passing_on.hpp"
-#include "gui/views/reading_form.hpp"
 #include "gui/views/undeleted_card.hpp"
 #include "gui/views/view.hpp"
 #include "gui/widgets/assets.hpp"
@@ -73,36 +74,7 @@ std::string headlineAssuming(analysis::Report report, analysis::Scheme scheme) {
   return analysis::headline(report);
 }
 
-constexpr std::size_t kLeadingFindings = 3;
 constexpr std::size_t kListedFindings = 12;
-
-/// What is said of a dump or of an audit's topic.
-struct Judgement {
-  std::shared_ptr<const audit::Report> excerpt;
-  Findings leading;  ///< The worst few that call for action.
-  Findings rest;
-  Tone tone = Tone::Neutral;
-};
-
-Judgement judge(const Dataset& dataset, const audit::Report* audit) {
-  const analysis::Report& report = dataset.report();
-  Judgement judgement{std::make_shared<const audit::Report>(audit::excerptOf(dataset.judged(), audit))};
-  Findings all = audit::findingsOfExcerpt(*judgement.excerpt);
-  // An audit passes over a small topic, but someone who looks at it alone wants to know what to do.
-  for (Finding& finding : dataset.hasRecords() ? analysis::findings(report) : Findings()) {
-    if (finding.code == "too-few-keys") {
-      all.push_back(std::move(finding));
-    }
-  }
-  const Tone ofVerdict = report.verdict == analysis::Verdict::OneProducer ? Tone::Good : Tone::Neutral;
-  judgement.tone = std::max(toneOf(all) > Tone::Good ? toneOf(all) : ofVerdict,
-                            report.splitKeyCount > 0 ? Tone::Caution : Tone::Neutral);
-  for (Finding& finding : all) {
-    const bool leads = finding.severity != Severity::Note && judgement.leading.size() < kLeadingFindings;
-    (leads ? judgement.leading : judgement.rest).push_back(std::move(finding));
-  }
-  return judgement;
-}
 
 class DistributionView final : public View {
  public:
@@ -285,51 +257,7 @@ class DistributionView final : public View {
         form.range("Zipf exponent, in hundredths", generator_.exponentPercent, 0U, 200U, 300U, 260);
       }
     } else if (source_ == kFromDump && (dataset == nullptr || dataset->ready())) {
-      drawDumpLine(workspace, dataset != nullptr ? &dataset->report() : nullptr);
-    }
-  }
-
-  /// The controls keep their places while there is no report, as when the dump is read again.
-  void drawDumpLine(Workspace& workspace, const analysis::Report* report) {
-    const DumpSource& source = workspace.dumpSource;
-    if (source.audit) {
-      drawAuditLine(workspace, *source.audit);
-      return;
-    }
-    if (source.isExample) {
-      paragraph(
-          fmt::format("{} is an example. Drop or paste your own dump anywhere: it stays on this machine.", source.name),
-          kSmall);
-      return;
-    }
-    choosingReading_ = choosingReading_ || report == nullptr || report->keyFormatHint;
-    if (button("Read it as", choosingReading_ ? Icon::Down : Icon::Right, Emphasis::Quiet)) {
-      choosingReading_ = !choosingReading_;
-    }
-    std::string line = source.name;
-    if (report != nullptr) {
-      line += " · " + report->input.source + (report->topic.empty() ? "" : " · topic " + report->topic);
-    }
-    drawText(ImGui::GetItemRectMax() + ImVec2(8, -25), line, kSmall, Align::Left,
-             roomAcross() - ImGui::GetItemRectSize().x - 8);
-    if (choosingReading_) {
-      drawReadingForm(workspace);
-    }
-  }
-
-  static void drawAuditLine(Workspace& workspace, const ShownAudit& audit) {
-    const DumpSource& source = workspace.dumpSource;
-    const std::string topic = workspace.dump ? workspace.dump->judged().name() : source.reading.topic;
-    if (source.isSnapshot()) {
-      remark(Tone::Neutral, fmt::format("This is a snapshot of {} in {}, from a link.", inQuotes(topic), source.name),
-             "It has the sender's figures as they were, and no keys or records.");
-    } else {
-      paragraph(fmt::format("The topic {} in {}.", inQuotes(topic), source.name), kMuted);
-    }
-    const bool isListed =
-        workspace.audit.report && workspace.audit.name == audit.name && workspace.audit.origin == audit.origin;
-    if (isListed && button("All topics", Icon::Left)) {
-      workspace.view = "cluster";
+      drawDumpLine(workspace, dataset != nullptr ? &dataset->report() : nullptr, choosingReading_);
     }
   }
 
