@@ -38,9 +38,11 @@ from playwright.sync_api import sync_playwright
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from tests import segments
-from tests.gui import gui_driver
+from tests.gui import browser, desktop, gui_driver
 
 driver: Any = gui_driver
+native_driver: Any = desktop
+page_driver: Any = browser
 log: Any = segments
 MEGABYTES = int(os.environ.get("KEYROUTE_BENCH_MEGABYTES", "500"))
 PARTS = os.environ.get("KEYROUTE_BENCH_PARTS", "idle,stream,what-if,audit,scroll,large").split(",")
@@ -144,8 +146,8 @@ def measure_idle(app: Any, folder: Path) -> None:
     show("Idle page, 3 s", f"{app.frame()['frames'] - frames} frames", f"{seconds * 1000:.1f} ms of script")
 
     with (
-        driver.virtual_display() as display,
-        closing(driver.Desktop(os.environ["KEYROUTE_EXPLORER"], display, folder)) as window,
+        native_driver.virtual_display() as display,
+        closing(native_driver.Desktop(os.environ["KEYROUTE_EXPLORER"], display, folder)) as window,
     ):
         schedstat = Path(f"/proc/{window.process.pid}/schedstat")
         time.sleep(2)
@@ -321,12 +323,12 @@ def main() -> None:
     web = Path(os.environ["KEYROUTE_WEB"])
     with (
         tempfile.TemporaryDirectory() as scratch,
-        driver.static_site(web) as site,
+        page_driver.static_site(web) as site,
         sync_playwright() as playwright,
-        closing(driver.launch_chromium(playwright)) as chromium,
+        closing(page_driver.launch_chromium(playwright)) as chromium,
     ):
         folder = Path(scratch)
-        app = driver.Browser(chromium, site)
+        app = page_driver.Browser(chromium, site)
         measure_size(app, web)
         if "idle" in PARTS:
             measure_idle(app, folder)

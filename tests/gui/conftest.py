@@ -3,7 +3,8 @@ from contextlib import ExitStack, closing
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.gui.gui_driver import Browser, Desktop, Phone, launch_chromium, static_site, virtual_display
+from tests.gui.browser import Browser, Phone, launch_chromium, static_site
+from tests.gui.desktop import Desktop, virtual_display
 
 
 @pytest.fixture(scope="session")

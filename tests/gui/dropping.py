@@ -4,7 +4,8 @@ import ctypes
 import struct
 from ctypes import c_long, c_ulong, c_void_p
 
-from tests.gui.gui_driver import Desktop, eventually
+from tests.gui.desktop import Desktop
+from tests.gui.gui_driver import eventually
 
 SELECTION_REQUEST, SELECTION_NOTIFY, CLIENT_MESSAGE = 30, 31, 33
 EVENT_BYTES = 192

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import websocket
 
-from tests.gui.gui_driver import PATIENCE_SECONDS, Driver, XClipboard, eventually
+from tests.gui.desktop import XClipboard
+from tests.gui.gui_driver import PATIENCE_SECONDS, Driver, eventually
 
 KEYS = {"Control": "\ue009", "Backspace": "\ue003", "Enter": "\ue006"}
 PREFERENCES = {

@@ -7,7 +7,8 @@ from contextlib import closing
 
 import pytest
 
-from tests.gui.gui_driver import content_of, eventually, launch_chromium
+from tests.gui.browser import launch_chromium
+from tests.gui.gui_driver import content_of, eventually
 
 WITH_SECRET = {"version": 1, "shards": 3, "producer": {"sasl.password": "hunter2"}}
 

@@ -7,8 +7,9 @@ import socket
 import pytest
 
 from tests import segments
+from tests.gui.desktop import Desktop
 from tests.gui.dropping import drop
-from tests.gui.gui_driver import BARS, Desktop, run_offered_command
+from tests.gui.gui_driver import BARS, run_offered_command
 from tests.rdkafka import MockCluster
 
 SECRET = "hunter2-Zq9"

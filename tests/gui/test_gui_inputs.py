@@ -6,7 +6,8 @@ import json
 import shutil
 from collections import Counter
 
-from tests.gui.gui_driver import BARS, WHAT_IF, Desktop, eventually, open_dump, open_routing_file, run_offered_command
+from tests.gui.desktop import Desktop
+from tests.gui.gui_driver import BARS, WHAT_IF, eventually, open_dump, open_routing_file, run_offered_command
 
 
 def scalable(**auto_scale):
