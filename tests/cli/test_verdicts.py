@@ -54,6 +54,28 @@ def test_a_strays_last_records_do_not_double_a_count_that_the_dump_shows_whole(k
     assert (report["partitions"], judge(topic, report)[1]) == (18, [])
 
 
+@pytest.mark.parametrize("seed", [7_000_815, 9_000_670, 5_001_823, 11_010_366, 11_013_854])
+def test_a_few_records_of_an_old_count_are_not_taken_for_a_resize(keyroute, seed):
+    topic = make_topic(seed)
+    report = json.loads(keyroute("analyze", "-", "--json", stdin=topic.dump()).stdout)
+    assert (report["growth"], judge(topic, report)[1]) == ([], [])
+    if report["verdict"] == "several-counts":
+        assert findings(report)["several-counts"]["message"].startswith("Too few records")
+
+
+@pytest.mark.parametrize("seed", [9_000_900, 9_001_715, 11_000_244, 11_006_886, 11_011_171, 12_031_882])
+def test_a_count_that_its_own_keys_leave_open_is_not_named(keyroute, seed):
+    topic = make_topic(seed)
+    assert judge(topic, json.loads(keyroute("analyze", "-", "--json", stdin=topic.dump()).stdout))[1] == []
+
+
+@pytest.mark.parametrize(("seed", "writer"), [(11_014_943, "checkout"), (11_026_734, "legacy"), (11_003_486, "legacy")])
+def test_a_writer_is_neither_blamed_nor_cleared_by_keys_that_cannot_tell(keyroute, seed, writer):
+    topic = make_topic(seed)
+    report = json.loads(keyroute("analyze", "-", "--json", stdin=topic.dump()).stdout)
+    assert {each["name"]: each["stray"] for each in report["writers"]}[writer] in (None, writer in topic.strays)
+
+
 @pytest.mark.timeout(900)
 def test_seeded_topics_are_judged_at_the_documented_level(keyroute):
     """The first topics of bench/verdicts.py."""

@@ -1,6 +1,7 @@
 #include <keyroute/clients/fit/fit.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <numbers>
 #include <numeric>
 #include <set>
@@ -46,7 +47,7 @@ bool anyPartitioner(Formula formula, const auto& test) {
 /// The odds are shared out over the formulas. Clients' defaults are few, and get the most.
 double costOfFormula(Formula formula) {
   constexpr double kDefaults = 10;
-  constexpr double kOthers = 60;
+  constexpr double kOthers = 600;
   const bool isUsual = anyPartitioner(
       formula, [](const partition::Partitioner& each) { return each.isDefault && !partition::isRare(each); });
   return kFormulaOdds + logarithm(isUsual ? kDefaults : kOthers);
@@ -80,12 +81,17 @@ class Search {
       }
     }
     offerNearMisses();
+    dropDoubtfulCounts();
     return describeModel();
   }
 
  private:
   [[nodiscard]] std::uint32_t seenCount(Formula formula) const {
     return scope_.highestPartition + 1 - formula.firstPartition();
+  }
+
+  [[nodiscard]] std::ptrdiff_t countsOf(Formula formula) const {
+    return std::ranges::count(mixture_.chosen(), formula, &Hypothesis::formula);
   }
 
   /// The count that is given or seen, one of the chosen, or what a resize would make of one with the same formula.
@@ -102,10 +108,13 @@ class Search {
 
   /// The odds are shared out over the counts: a quarter to each likely one, a quarter evenly to those below the highest
   /// partition, and a quarter to those above it, less and less with distance.
-  [[nodiscard]] double costOfCount(Formula formula, std::uint32_t count) const {
-    const double beyond = static_cast<double>(count) - seenCount(formula);
-    const double rivals = beyond > 0 ? beyond * (beyond + 1) : seenCount(formula);
-    return kCountOdds + logarithm(4 * (isLikely(formula, count) ? 1 : rivals));
+  ///
+  /// A likely count above those that are seen must also explain why none of its `ownKeys` lies up there.
+  [[nodiscard]] double costOfCount(Formula formula, std::uint32_t count, double ownKeys = 0) const {
+    const double seen = seenCount(formula);
+    const double ofUnlikely = logarithm(count > seen ? (count - seen) * (count - seen + 1) : seen);
+    const double ofLikely = count > seen && count != scope_.given ? ownKeys * logarithm(count / seen) : 0;
+    return kCountOdds + logarithm(4) + (isLikely(formula, count) ? std::min(ofLikely, ofUnlikely) : ofUnlikely);
   }
 
   /// A resize puts the larger count's keys at the log's end and the smaller one's at its start. The tighter they lie
@@ -133,7 +142,8 @@ class Search {
 
   [[nodiscard]] Hypothesis hypothesisOf(Formula formula, std::uint32_t count, std::uint32_t replacedCount = 0) const {
     Hypothesis hypothesis = clientHypothesis(keys_, formula, count);
-    hypothesis.cost = costOfCount(formula, count) - oddsOfResize(hypothesis, replacedCount);
+    const auto ownKeys = static_cast<double>(ownKeysOf(hypothesis, replacedCount).size());
+    hypothesis.cost = costOfCount(formula, count, ownKeys) - oddsOfResize(hypothesis, replacedCount);
     hypothesis.formulaCost = costOfFormula(formula);
     return hypothesis;
   }
@@ -191,7 +201,7 @@ class Search {
       hits += exists & static_cast<std::uint32_t>(gaps[i] * inverse < inverse);
     }
     if (const double promise = surprise(hits, reachable, 1.0 / count); promise >= kLeastSurprise) {
-      const bool isNew = std::ranges::count(mixture_.chosen(), formula, &Hypothesis::formula) == 0;
+      const bool isNew = countsOf(formula) == 0;
       candidates.push_back(
           {formula, count, promise - costOfCount(formula, count) - (isNew ? costOfFormula(formula) : 0)});
     }
@@ -263,10 +273,23 @@ class Search {
     return hits;
   }
 
-  /// The other counts on which the formula puts the same keys in the same places, in rising order. There are some when
+  /// Those that it fits and that no other chosen count of its formula does, apart from one that it would replace.
+  [[nodiscard]] std::vector<PlacedKey> ownKeysOf(const Hypothesis& hypothesis, std::uint32_t replacedCount = 0) const {
+    Hypothesis own = hypothesis;
+    for (const Hypothesis& other : mixture_.chosen()) {
+      if (other.formula == own.formula && other.partitions != own.partitions && other.partitions != replacedCount) {
+        std::ranges::transform(own.outcomes, other.outcomes, own.outcomes.begin(), [](Outcome its, Outcome theirs) {
+          return theirs == Outcome::Hit ? Outcome::Miss : its;
+        });
+      }
+    }
+    return hitsOf(own);
+  }
+
+  /// The other counts on which the formula puts its own keys in the same places, in rising order. There are some when
   /// the keys are few, or the dump has only the lowest partitions.
   [[nodiscard]] std::vector<std::uint32_t> countsThatAlsoFit(const Hypothesis& chosen) const {
-    const std::vector<PlacedKey> hits = hitsOf(chosen);
+    const std::vector<PlacedKey> hits = ownKeysOf(chosen);
     if (hits.empty() || chosen.formula.hash == KeyHash::Sha1) {
       return {};
     }
@@ -276,8 +299,11 @@ class Search {
     }
     const std::uint32_t highest = std::ranges::max(hits, {}, &PlacedKey::partition).partition;
     std::vector<std::uint32_t> counts;
+    // A few keys fit some huge count by chance, and a topic is seldom grown more than threefold.
+    const std::uint32_t most =
+        countsOf(chosen.formula) > 1 ? std::min(mostPartitions_, 3 * seenCount(chosen.formula)) : mostPartitions_;
     for (std::uint32_t count = std::max(2U, highest + 1 - chosen.formula.firstPartition());
-         count <= std::min(common, mostPartitions_); ++count) {
+         count <= std::min(common, most); ++count) {
       if (common % count == 0 && count != chosen.partitions) {
         counts.push_back(count);
       }
@@ -310,6 +336,27 @@ class Search {
     }
   }
 
+  /// The counts that also fit one of the chosen, and trail it by less than these odds.
+  [[nodiscard]] std::vector<std::uint32_t> rivalCounts(std::size_t index, double odds) const {
+    const Hypothesis& chosen = mixture_.chosen()[index];
+    std::vector<std::uint32_t> counts = countsThatAlsoFit(chosen);
+    std::erase_if(counts, [&](std::uint32_t count) {
+      const Hypothesis rival = hypothesisOf(chosen.formula, count, chosen.partitions);
+      return chosen.partitions == scope_.given || mixture_.score() - mixture_.scoreWithout(index, &rival) >= odds;
+    });
+    return counts;
+  }
+
+  /// A resize is told by its two counts, so keys that leave one of them open stay unexplained.
+  void dropDoubtfulCounts() {
+    for (std::size_t i = mixture_.chosen().size(); i-- > 0;) {
+      const Hypothesis& chosen = mixture_.chosen()[i];
+      if (!chosen.isNearMiss && countsOf(chosen.formula) > 1 && !rivalCounts(i, kRivalOdds).empty()) {
+        mixture_.drop(i);
+      }
+    }
+  }
+
   /// Some hashes are twins on ASCII. A few keys may fit the rarer twin by chance, and are too little to rule out the
   /// one that the catalogue has first.
   [[nodiscard]] std::vector<Formula> formulasThatFitAlike(const Hypothesis& chosen,
@@ -338,23 +385,15 @@ class Search {
     const Hypothesis& chosen = mixture_.chosen()[index];
     const std::vector<PlacedKey> hits = hitsOf(chosen);
     const bool isAlone = mixture_.chosen().size() == 1;
-    const bool ownsFormula = std::ranges::count(mixture_.chosen(), chosen.formula, &Hypothesis::formula) == 1;
+    const bool ownsFormula = countsOf(chosen.formula) == 1;
     const double earned = mixture_.score() - mixture_.scoreWithout(index) + kCountOdds +
                           (ownsFormula ? kFormulaOdds : 0) + (isAlone ? kFirstClientOdds : 0);
-    Fit fit{.formulas = formulasThatFitAlike(chosen, hits),
+    constexpr std::size_t kFewestToExclude = 8;  // Fewer numbered keys may share their gap under FNV-1a.
+    return {.formulas = formulasThatFitAlike(chosen, hits),
             .partitions = chosen.partitions,
+            .otherCounts = rivalCounts(index, isAlone && hits.size() < kFewestToExclude ? HUGE_VAL : kRivalOdds),
             .evidence = std::min(kGreatestEvidence, earned / std::numbers::ln10),
             .share = static_cast<double>(hits.size()) / static_cast<double>(keys_.size())};
-    for (const std::uint32_t count :
-         chosen.partitions == scope_.given ? std::vector<std::uint32_t>() : countsThatAlsoFit(chosen)) {
-      const Hypothesis rival = hypothesisOf(chosen.formula, count, chosen.partitions);
-      constexpr std::size_t kFewestToExclude = 8;  // Fewer numbered keys may share their gap under FNV-1a.
-      if ((isAlone && hits.size() < kFewestToExclude) ||
-          mixture_.score() - mixture_.scoreWithout(index, &rival) < kRivalOdds) {
-        fit.otherCounts.push_back(count);
-      }
-    }
-    return fit;
   }
 
   [[nodiscard]] Model describeModel() const {
@@ -395,8 +434,10 @@ Model fitHashes(std::span<const PlacedKey> keys, const Scope& scope) {
   std::uint32_t most = model.share < kShareOfPartialDump ? 3 * seen : limits::kDumpPartitions;
   // Numbered keys have neighbouring FNV-1a hashes. Beside a count that the dump shows whole, a larger one must show
   // too.
+  const bool hasFnv1a =
+      std::ranges::any_of(model.fits, [](const Fit& each) { return each.formulas.front().hash == KeyHash::Fnv1a; });
   for (const Fit& each : model.fits) {
-    if (each.formulas.front().hash == KeyHash::Fnv1a && each.partitions <= seen) {
+    if (hasFnv1a && each.partitions <= seen) {
       most = std::min(most, each.partitions == seen ? seen : 2 * seen);
     }
   }

@@ -37,6 +37,11 @@ class Mixture {
   /// Takes the hypothesis if it raises the score, and drops those that it makes needless.
   bool offer(const Hypothesis& hypothesis);
 
+  void drop(std::size_t index) {
+    score_ = scoreWithout(index);
+    chosen_.erase(chosen_.begin() + static_cast<std::ptrdiff_t>(index));
+  }
+
   [[nodiscard]] const std::vector<Hypothesis>& chosen() const { return chosen_; }
   /// The likelihood ratio against the key-blind writer alone, less the costs.
   [[nodiscard]] double score() const { return score_; }

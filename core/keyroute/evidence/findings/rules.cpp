@@ -147,7 +147,8 @@ class TopicRules {
       std::erase_if(found_, [](const TypedFinding& each) { return each.is(Case::StaleCount); });
       return;
     }
-    addIf(report_.verdict == Verdict::SeveralCounts && report_.order == analysis::Order::None, Case::CountsUnordered);
+    const bool isStale = std::ranges::count(report_.hashes, Standing::StaleCount, &FittedHash::standing) > 0;
+    addIf(report_.verdict == Verdict::SeveralCounts && !isStale, Case::CountsUnordered);
     const auto isSmaller = [&](const FittedHash& hash) { return hash.partitions < report_.partitions; };
     addIf(!report_.hashes.empty() && std::ranges::all_of(report_.hashes, isSmaller), Case::CountUnused);
   }

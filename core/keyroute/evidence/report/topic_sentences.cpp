@@ -264,6 +264,10 @@ class TopicSentences {
       case Case::StaleCount:
         return staleCount(report_.hashes[*fields_.hash]);
       case Case::CountsUnordered:
+        if (report_.order != analysis::Order::None) {
+          return {"Too few records are hashed over the smaller count to show whether they came before a resize",
+                  "if the topic has not just grown from that count, restart the producer that still uses it"};
+        }
         return {
             "The topic probably grew, but the dump has neither offsets nor times to show it, and may join several "
             "topics",

@@ -151,6 +151,12 @@ bool History::precedes(std::size_t earlier, std::size_t later) const {
          sumOfOwn(other.fromFirst, one.own) <= kLongestRollOut * sumOfOwn(other.inItsLogs, one.own);
 }
 
+bool History::liesAtStart(std::size_t hash) const {
+  constexpr double kOdds = 1000;
+  const Range& range = ranges_[hash];
+  return range.records * logarithm(sumOfAll(range.inItsLogs) / sumOfAll(range.upToLast)) >= logarithm(kOdds);
+}
+
 bool History::wroteBesideLarger(std::size_t hash, std::size_t largest, double share) const {
   // After a resize, the records up to the old count's last are the old count's. Any more than it wrote are overlap.
   // That holds also where the counts divide each other, and no single record can show it.

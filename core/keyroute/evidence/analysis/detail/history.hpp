@@ -49,6 +49,9 @@ class History {
   /// the client's records it and the smaller ones wrote.
   [[nodiscard]] bool wroteBesideLarger(std::size_t hash, std::size_t largest, double share) const;
 
+  /// Its own records lie so early in their logs that a writer beside the others would seldom have left them so.
+  [[nodiscard]] bool liesAtStart(std::size_t hash) const;
+
  private:
   void span(const KeyView& key);
   void compare(const Copy& copy);

@@ -149,21 +149,35 @@ class Standings {
       // With offsets, each of those hides it in one partition only.
       const bool hidesFew = report_.order == Order::Offsets &&
                             8 * report_.unexplainedRecords < std::uint64_t{older.partitions} * older.partitions;
+      const std::optional<bool> isKept = writers_.anyKeepsCount(report_, history_.order(), i);
       const bool isStale =
           ((endIsClear || hidesFew) && history_.wroteBesideLarger(i, client.last, share / client.share)) ||
-          writers_.anyKeepsCount(report_, history_.order(), i);
+          isKept == true;
       if (older.standing == Standing::Established) {
         older.standing = isStale ? Standing::StaleCount : Standing::Outgrown;
       }
       older.splitKeys = isStale ? history_.rangeOf(i).splitKeys : older.splitKeys;
       // Several clients may each show the one resize.
-      if (!isStale && report_.order != Order::None &&
+      const std::optional<std::int64_t> firstNewMs = firstTimeOnAdded(older, newer);
+      if (!isStale && report_.order != Order::None && (isKept == false || showsResize(i, firstNewMs)) &&
           std::ranges::count(report_.growth, newer.partitions, &Growth::to) == 0) {
         report_.growth.push_back({older.partitions, newer.partitions,
                                   endIsClear && older.time ? std::optional(older.time->lastMs) : std::nullopt,
-                                  firstTimeOnAdded(older, newer)});
+                                  firstNewMs});
       }
     }
+  }
+
+  /// For a count that was not seen to write beside the larger one. With few records that proves nothing, so either
+  /// their offsets or their times must speak for a resize.
+  [[nodiscard]] bool showsResize(std::size_t older, std::optional<std::int64_t> firstNewMs) const {
+    constexpr double kFewestToShowOverlap = 7;
+    constexpr double kLongestOverlap = 0.05;  // Of the topic's time, for producers that hear of the resize late.
+    const std::optional<TimeRange>& time = report_.hashes[older].time;
+    const bool timesAgree =
+        time && firstNewMs &&
+        elapsed(*firstNewMs, time->lastMs) <= kLongestOverlap * elapsed(report_.time->firstMs, report_.time->lastMs);
+    return history_.rangeOf(older).records >= kFewestToShowOverlap || timesAgree || history_.liesAtStart(older);
   }
 
   [[nodiscard]] std::optional<std::int64_t> firstTimeOnAdded(const FittedHash& older, const FittedHash& newer) const {

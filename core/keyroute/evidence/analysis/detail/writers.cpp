@@ -21,7 +21,7 @@ constexpr double kWriterOdds = 10'000;
 constexpr double kStrayOdds = 100;
 /// A key or two may have been sent by hand, or placed on a count too brief to show.
 constexpr std::uint32_t kFewestMisplaced = 3;
-/// Half of the keys fit a stale count of half the size too.
+/// Fewer keys may all fit the right hash by chance.
 constexpr std::size_t kFewestToClear = 8;
 /// A label that reads better wins if it pins this share of the stray records that the best one does.
 constexpr double kNearlyAsTelling = 0.8;
@@ -153,13 +153,24 @@ Writer judgeWriter(const Report& report, const LogOrder& order, const WriterKeys
   writer.misplacedKeys =
       static_cast<std::uint32_t>(std::ranges::count_if(keys.fits, [&](HashBits fits) { return (fits & right) == 0; }));
   const bool usesRight = std::ranges::any_of(writer.hashes, isRight);
-  if (writer.misplacedKeys >= kFewestMisplaced && !(usesRight && std::ranges::all_of(writer.hashes, isRight))) {
+  // Where most records fit no hash, and the keys are too few to name each,
+  // the one that is named need not be the topic's own.
+  const bool mayBeMajority = writer.hashes.empty() && report.unexplainedRecords > report.established().records &&
+                             !fit::areEnoughKeys(report.keys, report.partitions);
+  if (writer.misplacedKeys >= kFewestMisplaced && !mayBeMajority &&
+      !(usesRight && std::ranges::all_of(writer.hashes, isRight))) {
     writer.stray = true;
     writer.partlyStray = usesRight;
     return writer;
   }
   std::erase_if(writer.hashes, std::not_fn(isRight));
-  if (usesRight && writer.misplacedKeys == 0 && !mayKeepCount && keys.fits.size() >= kFewestToClear) {
+  // Half of the keys fit a count of half the size too, but that count never reaches the upper half of the partitions.
+  const bool reachesUpperHalf = std::ranges::any_of(keys.keys, [&](const KeySample::Kept* key) {
+    return 2 * key->partition >= report.hashes[writer.hashes.empty() ? 0 : writer.hashes.back()].partitions;
+  });
+  mayKeepCount |= report.unexplainedRecords > 0 && report.established().partitions < report.partitions;
+  if (usesRight && writer.misplacedKeys == 0 && !mayKeepCount && keys.fits.size() >= kFewestToClear &&
+      (reachesUpperHalf || !report.missingPartitions.empty())) {
     writer.stray = false;
   }
   return writer;
@@ -291,16 +302,19 @@ bool WriterKeys::haveLeft(const History& history, std::size_t hash) const {
   });
 }
 
-bool WriterKeys::anyKeepsCount(const Report& report, const LogOrder& order, std::size_t hash) const {
+std::optional<bool> WriterKeys::anyKeepsCount(const Report& report, const LogOrder& order, std::size_t hash) const {
+  bool haveFollowed = false;
   for (std::size_t i = 0; i < byLabel_.size(); ++i) {
-    const auto keeps = [&](const OfValue& writer) {
-      return keepsCount(report, order, writer, hash, labels_.tallies()[i].label) == true;
-    };
-    if (std::ranges::any_of(byLabel_[i], keeps)) {
+    std::set<std::optional<bool>> answers;
+    for (const OfValue& writer : byLabel_[i]) {
+      answers.insert(keepsCount(report, order, writer, hash, labels_.tallies()[i].label));
+    }
+    if (answers.contains(true)) {
       return true;
     }
+    haveFollowed |= byLabel_[i].size() > 1 && !answers.contains(std::nullopt);
   }
-  return false;
+  return haveFollowed ? std::optional(false) : std::nullopt;
 }
 
 LabelledWriters WriterKeys::judge(const Report& report, const LogOrder& order) const {

@@ -24,8 +24,9 @@ class WriterKeys {
   /// True if, by some label, each writer that used this hash has gone on with another.
   [[nodiscard]] bool haveLeft(const History& history, std::size_t hash) const;
 
-  /// True if, by some label, a writer has stayed on this count while others went on to a larger one.
-  [[nodiscard]] bool anyKeepsCount(const Report& report, const LogOrder& order, std::size_t hash) const;
+  /// True if, by some label, a writer has stayed on this count while others went on to a larger one. Otherwise false
+  /// if by some label each writer followed or ended, and unset if no label tells.
+  [[nodiscard]] std::optional<bool> anyKeepsCount(const Report& report, const LogOrder& order, std::size_t hash) const;
 
   /// Once the hashes have their standings. Keeps the label that best singles out the strays.
   [[nodiscard]] LabelledWriters judge(const Report& report, const LogOrder& order) const;
