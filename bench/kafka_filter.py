@@ -33,7 +33,7 @@ from tests.envoy.kafka_harness import outcomes, settled_outcomes
 from tests.envoy.stand_in_broker import Producer, StandInBroker
 
 ENVOY, KEYROUTE, FILTER = (os.environ[f"KEYROUTE_{name}"] for name in ("ENVOY", "BIN", "KAFKA_FILTER"))
-BARE, MODES = "tcp_proxy", ("audit", "enforce")
+BARE, MODES, OLD = "tcp_proxy", ("audit", "enforce"), "old_"
 RECORDS = 500_000
 
 
@@ -46,11 +46,14 @@ def write_records(path: Path) -> None:
             file.write(f"customer-{rng.randrange(1_000_000)}\t{json.dumps(order)}\n")
 
 
-def configuration(cluster: Any, folder: Path, variant: str) -> str:
+def configuration(cluster: Any, folder: Path, variant: str, baseline: Path | None) -> str:
     routing = folder / "routing.json"
-    mode = "audit" if variant == BARE else variant
+    mode = "audit" if variant == BARE else variant.removeprefix(OLD)
+    built = (KEYROUTE, FILTER)
+    if baseline and variant.startswith(OLD):
+        built = (str(baseline / "bin/keyroute"), str(baseline / "share/keyroute" / Path(FILTER).name))
     routing.write_text(json.dumps({"version": 1, "kafkaFilter": {"topics": {"orders": {"mode": mode}}}}))
-    config = yaml.safe_load(cluster.exported(KEYROUTE, FILTER, routing, listener=variant.upper()))
+    config = yaml.safe_load(cluster.exported(*built, routing, listener=variant.upper()))
     if variant == BARE:
         del config["static_resources"]["listeners"][0]["filter_chains"][0]["filters"][0]
     return json.dumps(config)
@@ -72,7 +75,7 @@ def compare(proxies: dict[str, Envoy], records: Path, codec: str, rounds: int) -
     runs = [{name: produce(envoy, records, codec) for name, envoy in proxies.items()} for _ in range(rounds + 1)][1:]
     rate, cpu = ({name: statistics.median(run[name][at] for run in runs) for name in proxies} for at in (0, 1))
     for name in proxies:
-        print(f"{codec:6} {name:10} {rate[name]:10,.0f} {rate[name] / rate[BARE]:8.0%}", end=" ")
+        print(f"{codec:6} {name:11} {rate[name]:10,.0f} {rate[name] / rate[BARE]:8.0%}", end=" ")
         print(f"{cpu[name]:10.0f} ns {cpu[name] / cpu[BARE]:8.1f}", flush=True)
 
 
@@ -102,19 +105,21 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=7, help="after one that warms up")
     parser.add_argument("--codecs", nargs="+", default=["none", "lz4", "zstd"])
     parser.add_argument("--records", type=int, default=10_000_000, help="for the memory test")
+    parser.add_argument("--baseline", type=Path, help="the install tree of another build, to time beside this one")
     options = parser.parse_args()
+    variants = [BARE, *MODES, *(OLD + mode for mode in MODES if options.baseline)]
 
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         records = folder / "records.tsv"
         write_records(records)
-        cluster = stack.enter_context(running_cluster(folder, [name.upper() for name in (BARE, *MODES)]))
+        cluster = stack.enter_context(running_cluster(folder, [name.upper() for name in variants]))
         cluster.set_partitions(6, "orders")
         proxies = {
-            name: stack.enter_context(Envoy(ENVOY, configuration(cluster, folder, name), workers=1))
-            for name in (BARE, *MODES)
+            name: stack.enter_context(Envoy(ENVOY, configuration(cluster, folder, name, options.baseline), workers=1))
+            for name in variants
         }
-        print(f"{'':17} {'records/s':>10} {'of bare':>8} {'CPU a record':>13} {'of bare':>8}")
+        print(f"{'':18} {'records/s':>10} {'of bare':>8} {'CPU a record':>13} {'of bare':>8}")
         for codec in options.codecs:
             compare(proxies, records, codec, options.rounds)
         print("targets: 95% of the throughput, and at most twice the CPU without compression")
