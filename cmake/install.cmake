@@ -17,8 +17,18 @@ if(EMSCRIPTEN)
 endif()
 
 install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
-install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY docs TYPE DOC PATTERN *.md EXCLUDE)
 install(DIRECTORY schema examples packaging/kubernetes packaging/monitoring DESTINATION "${CMAKE_INSTALL_DATADIR}/keyroute")
+# The manual's links to those folders follow them there.
+file(RELATIVE_PATH data "/${CMAKE_INSTALL_DOCDIR}/docs" "/${CMAKE_INSTALL_DATADIR}/keyroute")
+file(GLOB pages RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS docs/*.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
+foreach(page IN LISTS pages)
+  file(READ ${page} text)
+  string(REGEX REPLACE "\\]\\(\\.\\./(packaging/)?(schema|examples|kubernetes|monitoring)" "](${data}/\\2" text "${text}")
+  file(WRITE "${PROJECT_BINARY_DIR}/${page}" "${text}")
+  install(FILES "${PROJECT_BINARY_DIR}/${page}" DESTINATION "${CMAKE_INSTALL_DOCDIR}/docs")
+endforeach()
 
 # The core, for find_package(keyroute). Its headers use two libraries, which go in a folder of their own so that they
 # never replace the system's copies.

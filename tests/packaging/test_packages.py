@@ -194,3 +194,10 @@ def test_the_checksums_match(package):
     sums = package("SHA256SUMS")
     checked = subprocess.check_output(["sha256sum", "--check", sums.name], cwd=sums.parent, text=True)
     assert f"{package('*.tar.gz').name}: OK" in checked
+
+
+def test_the_installed_manuals_links_lead_to_installed_files(prefix):
+    pages = list((prefix / "share/doc/keyroute/docs").glob("*.md"))
+    targets = [page.parent / link for page in pages for link in re.findall(r"]\(([^):#]+)[)#]", page.read_text())]
+    assert any("examples" in target.parts for target in targets)
+    assert [target for target in targets if not target.exists()] == []
