@@ -135,7 +135,9 @@ def test_the_routing_file_gives_joins_and_enforcement(plan, tmp_path):
     assert "enforce" in answer["steps"][-1]["text"]
 
 
-@pytest.mark.parametrize("source", ["iggy/topic.json", "pulsar/orders.partitioned-stats.json"])
+@pytest.mark.parametrize(
+    "source", ["iggy/topic.json", "pulsar/orders.partitioned-stats.json", "pulsar/consume-mp.txt.gz"]
+)
 def test_other_systems_topics_get_no_steps_for_kafka(keyroute, source):
     assert (
         "no Kafka topic" in keyroute("plan", DATA / source, "--topic", "orders", "--to-partitions", 16, status=2).stderr

@@ -44,6 +44,10 @@ Result<Plan> Reading::finish(const Question& question, const Findings& remarks) 
   const assignment::Dumps dumps = recorded_.analyse(
       {.topics = {{topic_, question.partitions.value_or(0)}}, .partitioner = question.partitioner}, cluster.snapshot);
   cluster.records = dumps.contains(topic_) ? dumps.at(topic_) : nullptr;
+  if (cluster.records != nullptr &&
+      analysis::systemOfSource(cluster.records->report().input.source) == partition::System::Pulsar) {
+    cluster.snapshot.topics[topic_].system = partition::System::Pulsar;
+  }
   return closed_.and_then([&] { return make(question, cluster); });
 }
 

@@ -4,6 +4,7 @@
 #include <iterator>
 #include <utility>
 
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/base/text.hpp>
 #include <keyroute/clients/fit/long_keys.hpp>
 #include <keyroute/evidence/analysis/detail/conclusion.hpp>
@@ -11,20 +12,13 @@
 #include <keyroute/evidence/analysis/detail/survey.hpp>
 
 namespace keyroute::analysis {
-namespace {
-
-/// A table or a list of JSON records could come from any system. These tools read only one.
 std::optional<partition::System> systemOfSource(std::string_view source) {
   const std::string name = lowerCase(source);
-  for (const char* tool : {"kaf", "kcat", "rpk", "redpanda", "akhq", "ksql", "confluent"}) {
-    if (name.find(tool) != std::string::npos) {
-      return partition::System::Kafka;
-    }
+  if (containsAny(name, {"kaf", "kcat", "rpk", "redpanda", "akhq", "ksql", "confluent"})) {
+    return partition::System::Kafka;
   }
   return name.starts_with("pulsar") ? std::optional(partition::System::Pulsar) : std::nullopt;
 }
-
-}  // namespace
 
 void Options::learn(const sources::Coverage& coverage) {
   partitions = partitions ? partitions : coverage.partitionCount;
@@ -106,9 +100,8 @@ class Analysis::Work {
         projector.add(index, tally_->tables[index]);
       }
       Projection projection = std::move(projector.projection());
-      for (const KeyCount& hot : survey_.listed) {
-        projection.hotKeyPartitions.push_back(fit::placeStored(to, report_.hashedPart, hot.key));
-      }
+      projection.hotKeyPartitions = collect(
+          survey_.listed, [&](const KeyCount& hot) { return fit::placeStored(to, report_.hashedPart, hot.key); });
       return projection;
     });
   }
@@ -215,10 +208,8 @@ class Analysis::Work {
     const auto projector = std::make_shared<detail::Projector>(hashes_, scheme, std::nullopt, 0);
     agenda_.forEachTable([projector](std::size_t index, detail::KeyTable& table) { projector->add(index, table); });
     agenda_.then([this, projector, scheme] {
-      report_.perPartition.clear();
-      for (const Flow& flow : projector->projection().perPartition) {
-        report_.perPartition.push_back({flow.records, flow.bytes});
-      }
+      report_.perPartition = collect(projector->projection().perPartition,
+                                     [](const Flow& flow) { return Load{flow.records, flow.bytes}; });
       for (std::vector<KeyCount>* list : {&survey_.byRecords, &survey_.byBytes, &report_.hotKeys}) {
         for (KeyCount& key : *list) {
           if (const auto home = fit::placeStored(scheme, std::nullopt, key.key)) {

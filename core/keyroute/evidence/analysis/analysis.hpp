@@ -41,6 +41,9 @@ struct Options {
   void learn(const sources::Coverage& coverage);
 };
 
+/// The only system that a `dump::Summary::source` reads. A table or a list of JSON records could come from any.
+[[nodiscard]] std::optional<partition::System> systemOfSource(std::string_view source);
+
 /// Works out who wrote a topic and what makes it uneven, then answers what-ifs.
 ///
 ///     Census census;
