@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <memory>
 
 #include <fmt/format.h>
@@ -6,6 +5,7 @@
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/json/write.hpp>
 #include <keyroute/base/numbers.hpp>
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/base/text.hpp>
 #include <keyroute/evidence/analysis/analysis.hpp>
 #include <keyroute/evidence/audit/audit.hpp>
@@ -17,7 +17,7 @@
 #include "cli/report/assignment_report.hpp"
 #include "cli/support/census_thread.hpp"
 #include "cli/support/command.hpp"
-#include "cli/support/evidence_options.hpp"
+#include "cli/support/options.hpp"
 #include "cli/support/source_input.hpp"
 #include "cli/support/terminal.hpp"
 
@@ -42,8 +42,8 @@ struct AnalyzeOptions {
 SourceInput::OneTopic countInput(const AnalyzeOptions& options, analysis::Census& census) {
   if (options.generator) {
     const generate::KeySpec spec = orFail(generate::parseKeySpec(*options.generator), "--generate");
-    return {orFail(analysis::countGenerated(census, spec, options.generatedRecords, encoderOf(options.keys)),
-                   "--generate")};
+    return {
+        orFail(analysis::countGenerated(census, spec, options.generatedRecords, options.keys.encoder()), "--generate")};
   }
   if (!options.input.isGiven()) {
     throw Failure(
@@ -64,10 +64,8 @@ void refuseUnusable(const AnalyzeOptions& options, const analysis::Report& repor
     throw Failure(name + ": there are no records");
   }
   if (report.total.records == 0) {
-    std::vector<std::string_view> topics;
-    std::ranges::transform(report.otherTopics, std::back_inserter(topics),
-                           [](const auto& topic) -> std::string_view { return topic.name; });
-    topics.resize(std::min<std::size_t>(topics.size(), 20));
+    const auto topics =
+        collect(firstFew(report.otherTopics, 20), [](const auto& topic) { return std::string_view(topic.name); });
     throw Failure(fmt::format("{}: there are no records of {}; {}", name, inQuotes(report.topic),
                               suggestChoice(report.topic, topics)));
   }
@@ -149,28 +147,18 @@ Exit runAnalyze(AnalyzeOptions& options) {
   return Exit::Fine;
 }
 
-/// Checked while the options are parsed, so that a mistake does not wait for a long dump to be read.
-void addHashingClientOption(CLI::App& app, const std::string& names, const partition::Partitioner*& client,
-                            const char* help) {
-  const std::string option = names.substr(names.find("--"));
-  const auto choose = [&client, option](const std::string& name) {
-    client = orFail(partition::findPartitioner(name), option);
-    orFail(analysis::checkScheme({client, 1}), option);
-  };
-  app.add_option_function<std::string>(names, choose, help)->type_name("NAME");
-}
-
 Action defineAnalyze(CLI::App& app) {
   const auto options = std::make_shared<AnalyzeOptions>();
   CLI::Option* const path = options->input.addTo(app, "DUMP");
   app.add_option("-n,--partitions", options->analysis.partitions,
                  "The topic's partition count, if the dump cannot show it")
       ->check(between(1, limits::kDumpPartitions));
-  addHashingClientOption(app, "-p,--partitioner", options->analysis.partitioner,
-                         "The client to assume if the dump cannot show it; kafka-java for a list of keys");
+  addParsed(app, "-p,--partitioner", "NAME", options->analysis.partitioner, findHashingClient,
+            "The client to assume if the dump cannot show it; kafka-java for a list of keys");
   app.add_option("--to-partitions", options->toPartitions, "Show what going to this count would move")
       ->check(between(1, limits::kProjectedPartitions));
-  addHashingClientOption(app, "--to-partitioner", options->toPartitioner, "Show what going to this client would move");
+  addParsed(app, "--to-partitioner", "NAME", options->toPartitioner, findHashingClient,
+            "Show what going to this client would move");
   app.add_option("--topic", options->topic, "The topic to analyse, among several; in a single dump, else the first");
   app.add_option("--top", options->analysis.listedKeys, "How many hot keys and split keys to list")
       ->check(between(0, limits::kListedKeys))

@@ -154,20 +154,13 @@ Exit runAssign(AssignOptions& options) {
   return Exit::Fine;
 }
 
-void addAssignorOption(CLI::App& app, const std::string& name, const assignors::Assignor*& assignor,
-                       const std::string& help) {
-  app.add_option_function<std::string>(
-         name, [&assignor, name](const std::string& text) { assignor = orFail(assignors::findAssignor(text), name); },
-         help)
-      ->type_name("NAME");
-}
-
 void addGroupDescription(CLI::App& app, assignment::Question& question) {
   app.add_option("--group", question.group, "The group, among several in a table or on the cluster")
       ->type_name("GROUP");
   const auto names =
       collect(assignors::allAssignors(), [](const auto& assignor) { return std::string(assignor.name); });
-  addAssignorOption(app, "--assignor", question.assignor, "The group's assignor: " + listInWords(names, "or"));
+  addParsed(app, "--assignor", "NAME", question.assignor, assignors::findAssignor,
+            "The group's assignor: " + listInWords(names, "or"));
   addVerbatim(
       app, "--topic", [&question](const std::string& text) { addAssignedTopic(question, text); },
       "A topic that the group reads, and its count unless a file shows it. May be repeated")
@@ -202,7 +195,8 @@ Action defineAssign(CLI::App& app) {
                 "Key_Shared: a consumer that joins, in sticky mode with its ranges. May be repeated");
   addRepeatable(app, "--leaving", options->keyShared.leaving, "NAME",
                 "Key_Shared: a consumer that leaves. May be repeated");
-  addAssignorOption(app, "--to-assignor", question.change.assignor, "Show the group with this assignor");
+  addParsed(app, "--to-assignor", "NAME", question.change.assignor, assignors::findAssignor,
+            "Show the group with this assignor");
   addVerbatim(
       app, "--key",
       [&key = options->key](std::string text) {
@@ -212,14 +206,8 @@ Action defineAssign(CLI::App& app) {
       },
       "Name the member that gets this key")
       ->type_name("KEY");
-  app.add_option_function<std::string>(
-         "-p,--partitioner",
-         [&question](const std::string& name) {
-           question.partitioner = orFail(partition::findPartitioner(name), "--partitioner");
-           orFail(analysis::checkScheme({question.partitioner, 1}), "--partitioner");
-         },
-         "The client that places keys, where no dump shows it; else kafka-java")
-      ->type_name("NAME");
+  addParsed(app, "-p,--partitioner", "NAME", question.partitioner, findHashingClient,
+            "The client that places keys, where no dump shows it; else kafka-java");
   options->keys.addTo(app);
   options->input.encodeKeysWith(options->keys);
   addCount(app, "--offsets-partitions", question.offsetsPartitions, limits::kPartitions,

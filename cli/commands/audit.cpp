@@ -8,12 +8,13 @@
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/json/write.hpp>
 #include <keyroute/base/numbers.hpp>
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/base/text.hpp>
 #include <keyroute/base/time.hpp>
 #include <keyroute/evidence/audit/merge.hpp>
 #include <keyroute/evidence/audit/repair_list.hpp>
 #include <keyroute/evidence/audit/run.hpp>
-#include <keyroute/evidence/findings/baseline.hpp>
+#include <keyroute/evidence/findings/audit_report.hpp>
 #include <keyroute/evidence/report/json.hpp>
 #include <keyroute/evidence/report/page.hpp>
 #include <keyroute/evidence/report/prometheus.hpp>
@@ -23,7 +24,7 @@
 #include "cli/report/audit_report.hpp"
 #include "cli/server/playground.hpp"
 #include "cli/support/command.hpp"
-#include "cli/support/evidence_options.hpp"
+#include "cli/support/options.hpp"
 #include "cli/support/saved_audits.hpp"
 #include "cli/support/source_input.hpp"
 #include "cli/support/terminal.hpp"
@@ -63,16 +64,16 @@ std::int64_t millisecondsNow() {
   return std::chrono::duration_cast<std::chrono::milliseconds>(system_clock::now().time_since_epoch()).count();
 }
 
-audit::Grade parseFailingGrade(const std::string& name) {
+Result<audit::Grade> parseFailingGrade(const std::string& name) {
   for (const audit::Grade grade : {audit::Grade::Note, audit::Grade::Warning, audit::Grade::Error}) {
     if (equalsIgnoringCase(name, audit::gradeName(grade))) {
       return grade;
     }
   }
-  throw Failure(fmt::format("--fail-on: {} is no severity: give note, warning or error", inQuotes(name)));
+  return fail(fmt::format("{} is no severity: give note, warning or error", inQuotes(name)));
 }
 
-std::int64_t parseSince(const std::string& text) {
+Result<std::int64_t> parseSince(const std::string& text) {
   constexpr std::int64_t kEarliestMs = 100'000'000'000;  // In 1973. A smaller number is more likely seconds.
   if (const auto number = parseInteger<std::int64_t>(text); number >= kEarliestMs) {
     return *number;
@@ -84,8 +85,7 @@ std::int64_t parseSince(const std::string& text) {
           text.find('-') == std::string_view("2026").size() ? parseDate(text) : std::nullopt) {
     return *date;
   }
-  throw Failure(
-      fmt::format("--since: {} is no time: give 24h, 2026-03-01T08:00Z or milliseconds since 1970", inQuotes(text)));
+  return fail(fmt::format("{} is no time: give 24h, 2026-03-01T08:00Z or milliseconds since 1970", inQuotes(text)));
 }
 
 void refuseContradictions(const AuditOptions& options) {
@@ -98,8 +98,8 @@ void refuseContradictions(const AuditOptions& options) {
   if (options.repairList && !options.erased) {
     throw Failure(
         "--repair-list needs --erased FILE, because records alone cannot prove that a key is deleted. Write the "
-        "suspects "
-        "with --suspects FILE, keep those that your own records say are deleted, and give that file as --erased");
+        "suspects with --suspects FILE, keep those that your own records say are deleted, and give that file as "
+        "--erased");
   }
   if (options.repairList && options.audit.patterns.empty()) {
     throw Failure("--repair-list needs --topic: a key that is erased from one topic may be a live row of another");
@@ -113,14 +113,12 @@ audit::Report auditSources(AuditOptions& options) {
   audit::Options& settled = options.audit;
   settled.keyBudgetBytes = options.keyMemoryMiB * limits::kMiB;
   settled.listsSuspects = options.suspects.has_value();
-  for (const std::string& join : options.joins) {
-    settled.joins.push_back(orFail(audit::parseJoin(join), "--join"));
-  }
+  settled.joins = collect(options.joins, [](auto& join) { return orFail(audit::parseJoin(join), "--join"); });
   if (options.routingFile) {
     settled.file = std::make_shared<const config::RoutingFile>(openRoutingFile(*options.routingFile));
   }
   if (options.erased) {
-    settled.erased = readKeyList(*options.erased, options.keys);
+    settled.erased = options.keys.readList(*options.erased);
     options.input.readWholeUnlessSampled();
   }
   audit::Run run(settled);
@@ -213,20 +211,12 @@ Exit runAudit(AuditOptions& options) {
 
 void addAuditChoices(CLI::App& app, AuditOptions& options) {
   audit::Options& audit = options.audit;
-  const auto addRepeated = [&](const char* name, std::vector<std::string>& values, const char* type, const char* help) {
-    app.add_option(name, values, help + std::string(". May be repeated"))->type_name(type)->allow_extra_args(false);
-  };
-  addRepeated("--topic", audit.patterns, "PATTERN", "Only this topic; * stands for any text");
-  addRepeated("--exclude", audit.excluded, "PATTERN", "Not this topic");
-  addRepeated("--join", options.joins, "A,B", "Topics that must be co-partitioned");
-  app.add_option_function<std::string>(
-         "--since", [&audit](const std::string& text) { audit.sinceMs = parseSince(text); },
-         "Leave out older records: 24h, or a date and time")
-      ->type_name("TIME");
-  app.add_option_function<std::string>(
-         "--shard", [&audit](const std::string& text) { audit.shard = orFail(audit::parseShard(text), "--shard"); },
-         "Only one of N sets of topics, from 0. Give the saved --json of all N as paths to merge them")
-      ->type_name("I/N");
+  addRepeatable(app, "--topic", audit.patterns, "PATTERN", "Only this topic; * stands for any text. May be repeated");
+  addRepeatable(app, "--exclude", audit.excluded, "PATTERN", "Not this topic. May be repeated");
+  addRepeatable(app, "--join", options.joins, "A,B", "Topics that must be co-partitioned. May be repeated");
+  addParsed(app, "--since", "TIME", audit.sinceMs, parseSince, "Leave out older records: 24h, or a date and time");
+  addParsed(app, "--shard", "I/N", audit.shard, audit::parseShard,
+            "Only one of N sets of topics, from 0. Give the saved --json of all N as paths to merge them");
   app.add_option("--file", options.routingFile, "Compare counts, partitioners and joins with this routing file")
       ->type_name("ROUTING");
   app.add_option("--erased", options.erased,
@@ -242,10 +232,8 @@ void addAuditOutputs(CLI::App& app, AuditOptions& options) {
   };
   addFile("--baseline", options.baseline,
           "An earlier --json. Its findings do not count for --fail-on unless they got worse");
-  app.add_option_function<std::string>(
-         "--fail-on", [&failOn = options.failOn](const std::string& name) { failOn = parseFailingGrade(name); },
-         "Exit with 1 on this severity or worse: note, warning or error")
-      ->type_name("SEVERITY");
+  addParsed(app, "--fail-on", "SEVERITY", options.failOn, parseFailingGrade,
+            "Exit with 1 on this severity or worse: note, warning or error");
   CLI::Option* const html =
       addFile("--html", options.html, "Also write the report as one self-contained page, with its keys numbered");
   app.add_flag("--show-keys", options.showsKeys, "Show keys in that page")->needs(html);

@@ -35,14 +35,10 @@ void addDeploymentOptions(CLI::App& app, ExportOptions& options, const std::stri
   app.add_option("--protocol", options.protocol, "Which filter: for HTTP, or for Kafka's own protocol before a broker")
       ->check(CLI::IsMember({"http", "kafka"}))
       ->capture_default_str();
-  app.add_option("--upstream", options.upstreams,
-                 "Where requests go: one for all, or one for each shard in order (default: " + withoutUpstream + ")")
-      ->type_name("HOST:PORT")
-      ->allow_extra_args(false)
+  addRepeatable(app, "--upstream", options.upstreams, "HOST:PORT",
+                "Where requests go: one for all, or one for each shard in order (default: " + withoutUpstream + ")")
       ->delimiter(',');
-  app.add_option("--path", options.paths, "Only requests under this path are messages. May be repeated")
-      ->type_name("PREFIX")
-      ->allow_extra_args(false);
+  addRepeatable(app, "--path", options.paths, "PREFIX", "Only requests under this path are messages. May be repeated");
   CLI::Option* server =
       app.add_option("--server", options.server, "A `keyroute serve` to take tables from and report load to")
           ->type_name("HOST:PORT");
@@ -85,9 +81,7 @@ void addIstioOptions(CLI::App& app, IstioPlaces& places) {
   app.add_option("--direction", places.direction, "Only traffic in this direction. A gateway's counts as outbound")
       ->check(CLI::IsMember({"inbound", "outbound"}));
   app.add_option("--namespace", places.kubernetesNamespace, "The Kubernetes namespace")->capture_default_str();
-  app.add_option("--selector", places.selector, "A label of the pods that run the filter")
-      ->type_name("LABEL=VALUE")
-      ->allow_extra_args(false)
+  addRepeatable(app, "--selector", places.selector, "LABEL=VALUE", "A label of the pods that run the filter")
       ->capture_default_str();
   CLI::Option* upstream = app.get_option("--upstream");
   upstream->needs(app.add_option("--gateway", places.gateway, "The Gateway that routes by shard")->needs(upstream));

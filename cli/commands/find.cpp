@@ -7,11 +7,10 @@
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/json/write.hpp>
 #include <keyroute/base/numbers.hpp>
-#include <keyroute/base/text.hpp>
 
 #include "cli/report/analysis_report.hpp"
 #include "cli/support/command.hpp"
-#include "cli/support/evidence_options.hpp"
+#include "cli/support/options.hpp"
 #include "cli/support/source_input.hpp"
 #include "cli/support/terminal.hpp"
 #include "native/cluster/groups.hpp"
@@ -41,10 +40,8 @@ std::string describeConsumers(const search::TopicPlace& found) {
 void printPlaces(const std::string& key, std::span<const search::TopicPlace> places) {
   printLine();
   printLine({{inQuotes(keys::displayKey(key)), Style::Bold}, places.empty() ? ": not found" : ""});
-  std::vector<Line> rows(places.empty() ? 0 : 1);
-  for (const char* heading : {"topic", "partition", "records", "offsets", "last is", "written by", "groups"}) {
-    std::ranges::for_each(rows, [&](Line& row) { row.emplace_back(heading, Style::Dim); });
-  }
+  std::vector<Line> rows(places.empty() ? 0 : 1,
+                         headings({"topic", "partition", "records", "offsets", "last is", "written by", "groups"}));
   for (const search::TopicPlace& found : places) {
     const search::Place& place = found.place;
     const auto number = [](const auto& value) { return value ? std::to_string(*value) : "?"; };
@@ -64,9 +61,9 @@ Exit runFind(FindOptions& options) {
   if (options.keys.empty() && !options.keyFile) {
     throw Failure("name a key with --key, or a file of them with --keys");
   }
-  const auto keys = options.keyFile ? readKeyList(*options.keyFile, options.encoding)
+  const auto keys = options.keyFile ? options.encoding.readList(*options.keyFile)
                                     : std::make_shared<const search::KeyList>(orFail(
-                                          search::KeyList::of(options.keys, encoderOf(options.encoding)), "--key"));
+                                          search::KeyList::of(options.keys, options.encoding.encoder()), "--key"));
   search::Finder finder(keys, options.patterns);
   tables::Snapshot groups;
   SourceInput& input = options.input;
@@ -94,15 +91,13 @@ Exit runFind(FindOptions& options) {
 Action defineFind(CLI::App& app) {
   const auto options = std::make_shared<FindOptions>();
   options->input.addTo(app);
-  app.add_option("--topic", options->patterns, "Only this topic; * stands for any text. May be repeated")
-      ->type_name("PATTERN")
-      ->allow_extra_args(false);
+  addRepeatable(app, "--topic", options->patterns, "PATTERN",
+                "Only this topic; * stands for any text. May be repeated");
   CLI::Option* const key =
       addVerbatim(
           app, "--key", [&keys = options->keys](std::string text) { keys.push_back(std::move(text)); },
           "A key to look for. May be repeated")
-          ->type_name("KEY")
-          ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+          ->type_name("KEY");
   app.add_option("--keys", options->keyFile, "A file of them, one a line")->type_name("FILE")->excludes(key);
   options->encoding.addTo(app);
   app.add_flag("--no-groups", options->skipsGroups, "Leave a cluster's consumer groups out");

@@ -292,11 +292,8 @@ Action definePartition(CLI::App& app) {
   app.add_option("-n,--partitions", options->partitions, "The topic's partition count")
       ->check(between(1, limits::kPartitions))
       ->type_name("N");
-  app.add_option_function<std::string>(
-         "-p,--partitioner",
-         [options](const std::string& name) { options->partitioner = orFail(partition::findPartitioner(name)); },
-         "A partitioner or a client; without it, all of them side by side")
-      ->type_name("NAME");
+  addParsed(app, "-p,--partitioner", "NAME", options->partitioner, partition::findPartitioner,
+            "A partitioner or a client; without it, all of them side by side");
   options->keyOptions.addTo(app);
   app.add_flag("--null", options->nullKey, "Also answer for a null key");
   app.add_option("--seen", options->seen, "Partitions where the key was found, as in 12,13: tell who sends it to each")

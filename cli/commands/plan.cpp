@@ -92,16 +92,11 @@ Exit runPlan(PlanOptions& options) {
   return hasFault(plan.findings) ? Exit::Fault : Exit::Fine;
 }
 
-void addKafkaPartitionerOption(CLI::App& app, const std::string& names, const partition::Partitioner*& partitioner,
-                               const std::string& help) {
-  const auto take = [&partitioner, option = names.substr(names.find("--"))](const std::string& name) {
-    partitioner = orFail(partition::findPartitioner(name), option);
-    if (partitioner->system != partition::System::Kafka) {
-      throw Failure(fmt::format("{}: {} is no Kafka client. For Pulsar and Iggy, use `keyroute diff`", option,
-                                partitioner->name));
-    }
-  };
-  app.add_option_function<std::string>(names, take, help)->type_name("NAME");
+Result<const partition::Partitioner*> findKafkaClient(std::string_view name) {
+  const Result<const partition::Partitioner*> client = partition::findPartitioner(name);
+  return !client || (*client)->system == partition::System::Kafka
+             ? client
+             : fail(fmt::format("{} is no Kafka client. For Pulsar and Iggy, use `keyroute diff`", (*client)->name));
 }
 
 Action definePlan(CLI::App& app) {
@@ -111,11 +106,12 @@ Action definePlan(CLI::App& app) {
       "A broker's folders or dumps of the topic, and tables of groups and topics; - is standard input");
   app.add_option("--topic", question.topic, "The topic to change")->required()->type_name("TOPIC");
   addCount(app, "--to-partitions", question.toPartitions, limits::kDumpPartitions, "Its new partition count");
-  addKafkaPartitionerOption(app, "--to-partitioner", question.toPartitioner, "The client whose hash it is to have");
+  addParsed(app, "--to-partitioner", "NAME", question.toPartitioner, findKafkaClient,
+            "The client whose hash it is to have");
   addCount(app, "-n,--partitions", question.partitions, limits::kDumpPartitions,
            "Its present count, where nothing shows it");
-  addKafkaPartitionerOption(app, "-p,--partitioner", question.partitioner,
-                            "Its present client, where no records show it");
+  addParsed(app, "-p,--partitioner", "NAME", question.partitioner, findKafkaClient,
+            "Its present client, where no records show it");
   addRepeatable(app, "--join", options->joins, "A,B", "Topics that must be co-partitioned. May be repeated");
   app.add_option("--file", options->routingFile, "A routing file, for its joins and what its Kafka filter enforces")
       ->type_name("ROUTING");

@@ -13,7 +13,6 @@
 #include <keyroute/routing/policy/resolve.hpp>
 
 #include "cli/commands/policy_edit.hpp"
-#include "cli/commands/policy_survey.hpp"
 #include "cli/support/command.hpp"
 #include "cli/support/options.hpp"
 #include "cli/support/terminal.hpp"

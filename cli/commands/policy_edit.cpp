@@ -54,7 +54,7 @@ void printOverride(const std::optional<policy::Override>& stored, const PolicyEd
 
 void printInvalidated(const std::vector<policyedit::Invalidated>& invalidated, Stream stream) {
   constexpr std::size_t kListed = 50;
-  for (const auto& item : std::span(invalidated).first(std::min(invalidated.size(), kListed))) {
+  for (const auto& item : firstFew(invalidated, kListed)) {
     printLine({"  ", {policyedit::describe(item.scope), Style::Bold}, ": ", item.message}, stream);
     printLine({"    ", item.detail}, stream);
   }

@@ -3,6 +3,7 @@
 #include <string>
 
 #include <keyroute/autoscale/policyedit/edit.hpp>
+#include <keyroute/changes/settings/model.hpp>
 
 #include "cli/support/command.hpp"
 #include "cli/support/terminal.hpp"
@@ -20,5 +21,11 @@ void warnOfIdleFields(const config::RoutingFile& file, std::span<const policyedi
 
 /// The path, unless it stands for standard input.
 [[nodiscard]] std::string requireWritablePath(const std::string& path);
+
+/// Declares the options of `policy survey`, and returns what to run.
+[[nodiscard]] Action definePolicySurvey(CLI::App& app);
+
+/// Each value with its layer and what it overrides. `all` includes those that are built in.
+void printSettings(const settings::Resolver& topic, bool all);
 
 }  // namespace keyroute::cli

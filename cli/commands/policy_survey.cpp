@@ -1,4 +1,3 @@
-#include "cli/commands/policy_survey.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -7,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <keyroute/base/numbers.hpp>
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/base/text.hpp>
 #include <keyroute/changes/settings/model.hpp>
 #include <keyroute/changes/settings/survey.hpp>
@@ -58,8 +58,7 @@ settings::Cluster readSettings(const SurveyOptions& options) {
   for (const std::string& path : options.sources) {
     native::Input input(path);
     std::string text(input.read());
-    const bool isJson = trim(decodeStart(text)).starts_with('{');
-    if (!isJson) {
+    if (!trim(decodeStart(text)).starts_with('{')) {
       for (std::string_view chunk = text; !chunk.empty(); chunk = input.read()) {
         reader.feed(input.name(), chunk);
       }
@@ -83,7 +82,7 @@ settings::Cluster readSettings(const SurveyOptions& options) {
 
 void printEffects(std::string_view title, std::span<const settings::Effect> effects, Style style) {
   std::vector<Line> rows;
-  for (const auto& [topic, setting, from, to] : effects.first(std::min(effects.size(), kListedTopics))) {
+  for (const auto& [topic, setting, from, to] : firstFew(effects, kListedTopics)) {
     const std::string change = from == to.value ? "stays " : settings::readable(*setting, from) + " to ";
     rows.push_back({topic->name,
                     setting->name,
@@ -101,8 +100,7 @@ void printEffects(std::string_view title, std::span<const settings::Effect> effe
 }
 
 void printSurveyedTopic(const settings::Resolver& topic, bool all) {
-  printLine();
-  printLine({{topic.topic().name, Style::Bold}});
+  printSection(topic.topic().name);
   printSettings(topic, all);
   if (topic.family().system != settings::System::Autoscale) {
     return;
@@ -136,8 +134,7 @@ void printSurvey(const settings::Survey& survey, const SurveyOptions& options) {
   printEffects("Reached", survey.reached, Style::Bold);
   printEffects("Shielded by an override", survey.shielded, Style::Bold);
   if (!survey.commands.empty()) {
-    printLine();
-    printLine({{"Nothing was changed. To make the change:", Style::Bold}});
+    printSection("Nothing was changed. To make the change:");
     std::ranges::for_each(survey.commands, [](const std::string& command) { printLine({"  ", command}); });
   }
   for (const settings::Topic& topic :

@@ -43,8 +43,7 @@ ProduceRuns runProducers(ProduceOptions& options) {
   const auto named =
       collect(options.strategies, [](auto& name) { return orFail(keyless::findStrategy(name), "--strategy"); });
   ProduceRuns runs;
-  for (const keyless::Strategy* each :
-       named.empty() ? collect(keyless::allStrategies(), [](auto& one) { return &one; }) : named) {
+  for (const keyless::Strategy* each : named.empty() ? collect(keyless::allStrategies(), kAddressOf) : named) {
     if (std::ranges::count(runs, each, &keyless::Summary::strategy) == 0) {
       runs.push_back(orFail(keyless::runTrial(*each, scenario, options.trace)));
     }
@@ -69,7 +68,7 @@ void printProducerFigures(const ProduceRuns& runs) {
 }
 
 double shareOfProduced(const keyless::Summary& summary, std::size_t partition) {
-  return static_cast<double>(summary.partitions[partition].records) / static_cast<double>(summary.records);
+  return shareOf(summary.partitions[partition].records, summary.records);
 }
 
 void printProducerShares(const ProduceRuns& runs) {

@@ -54,7 +54,7 @@ void printRouteTally(const routing::Tally& tally) {
                     route.groupId ? groupid::format(*route.groupId) : "none",
                     route.shard ? std::to_string(*route.shard) : "none",
                     withCommas(slot.messages),
-                    {bar(static_cast<double>(slot.messages) / static_cast<double>(busiest), 24), Style::Accent}});
+                    {bar(shareOf(slot.messages, busiest), 24), Style::Accent}});
   }
   if (!tally.slots.empty()) {
     printLine();

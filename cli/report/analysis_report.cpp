@@ -10,6 +10,7 @@
 
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/numbers.hpp>
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/clients/keys/key_format.hpp>
 #include <keyroute/evidence/report/wording.hpp>
 
@@ -27,15 +28,6 @@ constexpr std::size_t kMostMatrixColumns = 24;
 constexpr std::size_t kMostWriterRows = 10;
 constexpr std::size_t kLargestMoves = 10;
 constexpr std::size_t kPartitionBarWidth = 30;
-
-double shareOf(std::uint64_t part, std::uint64_t whole) {
-  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
-}
-
-void printSection(const char* title) {
-  printLine();
-  printLine({{title, Style::Bold}});
-}
 
 void printOverview(const Report& report) {
   std::vector<std::string> facts;
@@ -118,11 +110,8 @@ std::string placesCell(const KeyCount& key) {
   if (key.partitions.size() == 1) {
     return std::to_string(key.partitions.front().partition);
   }
-  std::vector<std::string> places;
-  for (const auto& [partition, records] :
-       std::span(key.partitions).first(std::min(kMostPlaces, key.partitions.size()))) {
-    places.push_back(fmt::format("{} ({})", partition, withCommas(records)));
-  }
+  auto places = collect(firstFew(key.partitions, kMostPlaces),
+                        [](auto on) { return fmt::format("{} ({})", on.partition, withCommas(on.records)); });
   if (key.partitions.size() > kMostPlaces) {
     places.push_back(fmt::format("{} more", key.partitions.size() - kMostPlaces));
   }
@@ -173,7 +162,7 @@ void printLargestMoves(const analysis::Projection& projection) {
   });
   std::ranges::stable_sort(cells, std::greater{}, [&](std::size_t cell) { return projection.matrix[cell].records; });
   std::vector<Line> rows{headings({"from", "to", "keys", "records"})};
-  for (const std::size_t cell : std::span(cells).first(std::min(kLargestMoves, cells.size()))) {
+  for (const std::size_t cell : firstFew(cells, kLargestMoves)) {
     const analysis::Flow& flow = projection.matrix[cell];
     rows.push_back({std::to_string(cell / columns), std::to_string(cell % columns), withCommas(flow.keys),
                     withCommas(flow.records)});
@@ -249,12 +238,7 @@ void printAnalysis(const audit::Topic& topic, const analysis::Projection* projec
   const Report& report = topic.analysis;
   printParagraph({analysis::headline(report), Style::Bold});
   printOverview(report);
-  if (!topic.findings.empty()) {
-    printLine();
-  }
-  for (const Finding& finding : topic.findings) {
-    printRemark(finding, 0);
-  }
+  printRemarks({topic.findings.begin(), topic.findings.end()});
   if (projection != nullptr) {
     printProjection(*projection, report);
   }

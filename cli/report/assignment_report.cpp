@@ -43,10 +43,6 @@ void printRowsLeftOut(std::size_t shown, std::size_t all, std::string_view what)
   }
 }
 
-std::string loadBar(std::uint64_t load, std::uint64_t most) {
-  return bar(most == 0 ? 0 : static_cast<double>(load) / static_cast<double>(most), kLoadBarWidth);
-}
-
 struct FigureColumn {
   const char* heading;
   std::optional<std::uint64_t> MemberLoad::* figure;
@@ -68,7 +64,7 @@ Line memberRow(const MemberLoad& member, const Distribution& distribution, std::
                          ? ""
                          : assignment::showLoad(member.load, distribution.measure));
   } else if (!isUnowned) {
-    row.emplace_back(loadBar(member.load.most, distribution.busiest.most), style);
+    row.emplace_back(bar(shareOf(member.load.most, distribution.busiest.most), kLoadBarWidth), style);
   }
   if (member.isOverloaded || member.isIdle()) {
     row.emplace_back(member.isIdle() ? "idle" : "overloaded", member.isIdle() ? Style::Caution : style);
@@ -183,11 +179,11 @@ void printCounts(const tables::Counts& counts) {
       return figure ? show(*figure) : std::string(spread.perPartition.empty() ? 0 : 1, '?');
     };
     const bool isHot = at == drawn.skew.busiest && drawn.skew.cause != analysis::SkewCause::Even;
-    rows.push_back(
-        {std::to_string(at),
-         cell(counts.records, withCommas),
-         cell(counts.bytes, byteSize),
-         {loadBar(drawn.perPartition[at].value_or(0), drawn.skew.peak), isHot ? Style::Bad : Style::Accent}});
+    rows.push_back({std::to_string(at),
+                    cell(counts.records, withCommas),
+                    cell(counts.bytes, byteSize),
+                    {bar(shareOf(drawn.perPartition[at].value_or(0), drawn.skew.peak), kLoadBarWidth),
+                     isHot ? Style::Bad : Style::Accent}});
   }
   printLine();
   printTable(rows, "rrr");
@@ -206,8 +202,8 @@ void printKeyShared(const pulsar::Report& report) {
   }
   std::vector<Line> rows{headings({"consumer", "delivered", "unacked", report.keys.empty() ? "" : "of the dump",
                                    "hash range", report.after ? "after" : ""})};
-  const auto shareOf = report.after ? &pulsar::Member::shareAfter : &pulsar::Member::share;
-  const double most = report.members.empty() ? 0 : std::ranges::max(report.members, {}, shareOf).*shareOf;
+  const auto drawn = report.after ? &pulsar::Member::shareAfter : &pulsar::Member::share;
+  const double most = report.members.empty() ? 0 : std::ranges::max(report.members, {}, drawn).*drawn;
   for (const pulsar::Member& member : report.members) {
     rows.push_back({member.label,
                     withCommas(member.consumer.delivered),
@@ -215,7 +211,7 @@ void printKeyShared(const pulsar::Report& report) {
                     report.keys.empty() ? "" : withCommas(member.records),
                     percent(member.share),
                     report.after ? percent(member.shareAfter) : "",
-                    {bar(most > 0 ? member.*shareOf / most : 0, kBarWidth), Style::Accent}});
+                    {bar(most > 0 ? member.*drawn / most : 0, kBarWidth), Style::Accent}});
   }
   printLine();
   printTable(rows, "lrrrrr");

@@ -7,8 +7,8 @@
 #include <fmt/format.h>
 
 #include <keyroute/base/numbers.hpp>
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/base/text.hpp>
-#include <keyroute/evidence/report/phrases.hpp>
 #include <keyroute/evidence/report/sentences.hpp>
 #include <keyroute/evidence/report/wording.hpp>
 
@@ -71,8 +71,7 @@ void printFoldedNotes(std::span<const audit::Topic> topics) {
     }
   }
   if (!byCode.empty()) {
-    printLine();
-    printLine({{"Notes", Style::Bold}});
+    printSection("Notes");
   }
   for (auto& [code, note] : byCode) {
     auto& [first, names] = note;
@@ -99,8 +98,7 @@ void printAudit(const audit::Report& report, bool explains) {
     printRanking(report);
   }
   if (!report.findings.empty() || !report.soundJoins.empty()) {
-    printLine();
-    printLine({{"Across topics", Style::Bold}});
+    printSection("Across topics");
   }
   for (const audit::SharedFinding& shared : report.findings) {
     printRemark(shared.finding, 2, shared.finding.change == audit::Change::Known);
@@ -113,7 +111,7 @@ void printAudit(const audit::Report& report, bool explains) {
           ? report.topics.end()
           : std::ranges::lower_bound(report.topics, audit::Grade::Note, std::greater{}, &audit::Topic::grade);
   const std::span<const audit::Topic> detailed(report.topics.begin(), mild);
-  for (const audit::Topic& topic : detailed.first(std::min(kDetailedTopics, detailed.size()))) {
+  for (const audit::Topic& topic : firstFew(detailed, kDetailedTopics)) {
     printAuditedTopic(topic, explains);
   }
   if (detailed.size() > kDetailedTopics) {

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <keyroute/base/numbers.hpp>
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/hosts/cluster/saved_dump.hpp>
 
 #include "cli/support/command.hpp"
@@ -48,11 +49,7 @@ Findings ClusterInput::read(const TopicSink& sink,
   const std::unique_ptr<native::KafkaClient> client = connection_.makeClient();
   native::ClusterInfo cluster = client->describe(sink.named);
   if (onListed) {
-    std::vector<std::string_view> names;
-    for (const native::TopicInfo& topic : cluster.topics) {
-      names.emplace_back(topic.name);
-    }
-    onListed(std::move(names));
+    onListed(collect(cluster.topics, [](const native::TopicInfo& topic) { return std::string_view(topic.name); }));
   }
   std::erase_if(cluster.topics, [&](const native::TopicInfo& topic) { return !sink.takes(topic.name, false); });
 

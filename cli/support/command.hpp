@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <functional>
 #include <stdexcept>
 #include <string>
@@ -45,6 +46,34 @@ T orFail(Result<T> result, std::string_view place = {}) {
     return std::move(*result);
   }
 }
+
+/// The core is built without exceptions, so one from a callback waits here until the core returns.
+class PendingException {
+ public:
+  /// The call, which does nothing once any has thrown.
+  [[nodiscard]] auto guard(auto call) {
+    return [this, call](auto argument) {
+      try {
+        if (!thrown_) {
+          call(std::move(argument));
+        }
+      } catch (...) {
+        thrown_ = std::current_exception();
+      }
+    };
+  }
+
+  explicit operator bool() const { return static_cast<bool>(thrown_); }
+
+  void rethrow() const {
+    if (thrown_) {
+      std::rethrow_exception(thrown_);
+    }
+  }
+
+ private:
+  std::exception_ptr thrown_;
+};
 
 using Action = std::function<Exit()>;
 

@@ -15,11 +15,10 @@
 namespace keyroute::cli {
 
 void DumpInput::addTo(CLI::App& app) {
-  app.add_option_function<std::string>(
-         "--format", [this](const std::string& name) { options_.format = orFail(dump::parseFormat(name), "--format"); },
-         "The dump's format, if detection fails: kcat, json, console, csv, tsv, keys, dump-log, ksql, confluent, kaf, "
-         "kafkactl, pulsar, or a kcat -f string")
-      ->type_name("FORMAT");
+  addParsed(
+      app, "--format", "FORMAT", options_.format, dump::parseFormat,
+      "The dump's format, if detection fails: kcat, json, console, csv, tsv, keys, dump-log, ksql, confluent, kaf, "
+      "kafkactl, pulsar, or a kcat -f string");
 }
 
 void DumpInput::expectKeyLines() {
@@ -35,22 +34,13 @@ dump::Summary DumpInput::read(const std::string& path, const dump::Sink& sink) c
 
 dump::Summary DumpInput::readQuietly(const std::string& path, const dump::Sink& sink) const {
   dump::ReadOptions options = options_;
-  if (keys_ != nullptr && !keys_->isPlainText()) {
-    options.encodeKey = [this](std::string_view text) { return keys_->encode(text); };
-  }
-  // The core is built without exceptions, so one from the sink waits here until the reader returns.
-  std::exception_ptr thrown;
+  options.encodeKey = keys_ != nullptr ? keys_->encoder() : nullptr;
+  PendingException thrown;
   std::uint64_t count = 0;
-  const auto add = [&](std::span<const dump::Record> records) {
-    try {
-      count += records.size();
-      if (!thrown) {
-        sink(records);
-      }
-    } catch (...) {
-      thrown = std::current_exception();
-    }
-  };
+  const auto add = thrown.guard([&](std::span<const dump::Record> records) {
+    count += records.size();
+    sink(records);
+  });
   native::Input input(path);
   Progress progress(showProgress_);
   std::uint64_t bytes = 0;
@@ -64,9 +54,7 @@ dump::Summary DumpInput::readQuietly(const std::string& path, const dump::Sink& 
     });
   };
   Result<dump::Summary> summary = inputs::readDumpFile({input.name(), next}, std::move(options), tables_, add);
-  if (thrown) {
-    std::rethrow_exception(thrown);
-  }
+  thrown.rethrow();
   return orFail(std::move(summary));
 }
 

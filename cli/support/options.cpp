@@ -8,8 +8,11 @@
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/numbers.hpp>
 #include <keyroute/base/ranges.hpp>
+#include <keyroute/evidence/analysis/projection.hpp>
 
 #include "cli/support/command.hpp"
+#include "cli/support/terminal.hpp"
+#include "native/files.hpp"
 
 namespace keyroute::cli {
 
@@ -43,13 +46,24 @@ CLI::Option* addRepeatable(CLI::App& app, const std::string& name, std::vector<s
   return app.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
 }
 
+CLI::Option* addParsed(CLI::App& app, const std::string& names, const std::string& type,
+                       const std::function<Result<void>(const std::string&)>& take, const std::string& help) {
+  const auto takeOrFail = [take, name = names.substr(names.find("--"))](const std::string& text) {
+    orFail(take(text), name);
+  };
+  return app.add_option_function<std::string>(names, takeOrFail, help)->type_name(type);
+}
+
+Result<const partition::Partitioner*> findHashingClient(std::string_view name) {
+  return partition::findPartitioner(name).and_then([](const partition::Partitioner* client) {
+    return analysis::checkScheme({client, 1}).map([=] { return client; });
+  });
+}
+
 void KeyOptions::addTo(CLI::App& app) {
-  app.add_option_function<std::string>(
-         "--key-format",
-         [this](const std::string& name) { format_ = orFail(keys::findKeyFormat(name), "--key-format"); },
-         fmt::format("How a key becomes bytes: {}",
-                     fmt::join(collect(keys::allKeyFormats(), &keys::KeyFormat::name), ", ")))
-      ->type_name("FORMAT");
+  addParsed(app, "--key-format", "FORMAT", format_, keys::findKeyFormat,
+            fmt::format("How a key becomes bytes: {}",
+                        fmt::join(collect(keys::allKeyFormats(), &keys::KeyFormat::name), ", ")));
   CLI::Option* const schemaId =
       app.add_option("--schema-id", schemaId_, "Put the schema registry's prefix, with this id, before the key")
           ->check(between(0, std::numeric_limits<std::int32_t>::max()))
@@ -63,5 +77,28 @@ Result<std::string> KeyOptions::encode(std::string_view text) const {
 }
 
 bool KeyOptions::isPlainText() const { return format_ == keys::allKeyFormats().data() && !schemaId_; }
+
+void addEvidenceOptions(CLI::App& app, std::optional<analysis::Label>& by, std::size_t& keyMemoryMiB, bool& explains) {
+  addParsed(app, "--by", "LABEL", by, analysis::parseLabel,
+            "What names a writer: header:NAME or producer-id; else whichever tells them apart");
+  app.add_option("--key-memory", keyMemoryMiB, "Memory for distinct keys, past which figures are estimates")
+      ->check(between(1, 65'536))
+      ->type_name("MIB")
+      ->capture_default_str();
+  app.add_flag("--explain", explains, "Also show each hash's formula, its odds and every client that has it");
+}
+
+search::KeyList::Encoder KeyOptions::encoder() const {
+  return isPlainText() ? search::KeyList::Encoder() : [this](std::string_view text) { return encode(text); };
+}
+
+std::shared_ptr<const search::KeyList> KeyOptions::readList(const std::string& path) const {
+  const std::string name = native::inputName(path);
+  search::KeyList list = orFail(search::KeyList::parse(native::readWhole(path), encoder()), name);
+  if (list.keys().empty()) {
+    warn(name + ": it has no key, so nothing is looked for. Did its export fail?");
+  }
+  return std::make_shared<const search::KeyList>(std::move(list));
+}
 
 }  // namespace keyroute::cli

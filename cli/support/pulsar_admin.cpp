@@ -35,9 +35,8 @@ void PulsarAdmin::addConnectionTo(CLI::App& app) {
   group(app.add_option("--token-file", tokenFile_, "Holds the token; the default is $KEYROUTE_PULSAR_TOKEN"))
       ->type_name("FILE");
   group(app.add_option("--ca-file", caFile_, "PEM certificates to trust instead of the system's"))->type_name("FILE");
-  group(app.add_option("--trust-host", trustedHosts_, "Another broker that a redirect may take the token to"))
-      ->type_name("HOST[:PORT]")
-      ->allow_extra_args(false);
+  group(addRepeatable(app, "--trust-host", trustedHosts_, "HOST[:PORT]",
+                      "Another broker that a redirect may take the token to"));
   // Hidden. Without it, the complaint about an unknown option would repeat the token.
   app.add_option_function<std::string>(
          "--token",

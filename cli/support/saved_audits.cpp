@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/base/unicode.hpp>
-#include <keyroute/evidence/report/saved.hpp>
+#include <keyroute/evidence/report/json.hpp>
 
 #include "cli/support/command.hpp"
 #include "native/files.hpp"
@@ -55,11 +56,7 @@ std::vector<audit::SavedPart> readSavedAudits(std::span<const std::string> paths
   if (!saved.empty() && !other.empty()) {
     throw Failure(saved.front() + " is a saved audit, and " + other + " is not: they are merged only with each other");
   }
-  std::vector<audit::SavedPart> parts;
-  for (const std::string& path : saved) {
-    parts.push_back({path, readSavedAudit(path)});
-  }
-  return parts;
+  return collect(saved, [](const std::string& path) { return audit::SavedPart{path, readSavedAudit(path)}; });
 }
 
 }  // namespace keyroute::cli

@@ -8,6 +8,7 @@
 
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/numbers.hpp>
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/base/text.hpp>
 #include <keyroute/evidence/inputs/dump_file.hpp>
 
@@ -23,21 +24,9 @@ namespace {
 Findings readFound(const inputs::Found& found, const DumpInput& dumps, TopicSink sink, const std::string& unnamed,
                    const sources::StartTask& tasks = {},
                    const std::function<void(const sources::Coverage&)>& onTask = {}) {
-  // The core is built without exceptions, so one from the sink stops the reads and waits until the core returns.
-  std::exception_ptr thrown;
-  const auto deferring = [&thrown](const auto& call) {
-    return [&thrown, call](auto argument) {
-      try {
-        if (!thrown) {
-          call(std::move(argument));
-        }
-      } catch (...) {
-        thrown = std::current_exception();
-      }
-    };
-  };
-  sink.add = deferring(sink.add);
-  sink.finish = deferring(sink.finish);
+  PendingException thrown;
+  sink.add = thrown.guard(sink.add);
+  sink.finish = thrown.guard(sink.finish);
   std::optional<Progress> progress;
   const auto showProgress = [&](auto... figures) {
     (progress ? *progress : progress.emplace()).showTopics(figures...);
@@ -58,9 +47,7 @@ Findings readFound(const inputs::Found& found, const DumpInput& dumps, TopicSink
     access.readApart = [&](std::vector<std::string> topics) { apart = std::move(topics); };
   }
   Result<Findings> remarks = inputs::readAll(found, access, sink, unnamed);
-  if (thrown) {
-    std::rethrow_exception(thrown);
-  }
+  thrown.rethrow();
   native::readTopicsInParallel(found, std::move(apart), tasks, {onTask, showProgress});
   return orFail(std::move(remarks));
 }
@@ -82,9 +69,8 @@ std::string chooseOneTopic(const std::string& place, const std::string& asked, s
   }
   Suggester suggester(asked);
   std::ranges::for_each(topics, [&](std::string_view topic) { suggester.consider(topic); });
-  const std::string list =
-      fmt::format("{}{}", fmt::join(std::span(topics).first(std::min(topics.size(), kListedTopics)), ", "),
-                  topics.size() > kListedTopics ? " and more" : "");
+  const std::string list = fmt::format("{}{}", fmt::join(firstFew(topics, kListedTopics), ", "),
+                                       topics.size() > kListedTopics ? " and more" : "");
   if (asked.empty()) {
     throw Failure(fmt::format("{}: there are {}. Choose one with --topic, or give them all to `keyroute audit`: {}",
                               place, counted(topics.size(), "topic"), list));
@@ -267,11 +253,7 @@ SourceInput::OneTopic SourceInput::readOne(const std::string& topic, const dump:
     return read;
   }
   if (found.dumps.empty() || (topic.empty() && !found.topics.empty())) {
-    std::vector<std::string_view> names;
-    for (const auto& entry : found.topics) {
-      names.emplace_back(entry.first);
-    }
-    one.choose(std::move(names));
+    one.choose(collect(found.topics, [](const auto& entry) { return std::string_view(entry.first); }));
   }
   found.absentTopics.clear();
   const std::string unnamed = one.chosen().empty() ? inputs::topicOfFile(found.dumps.front()) : one.chosen();

@@ -165,15 +165,16 @@ std::string bar(double share, std::size_t width) {
   return text;
 }
 
-void printSteps(const std::vector<Step>& steps) {
-  printTable(collect(
-      steps, [](const Step& step) { return Line{{step.stage, Style::Dim}, {step.result, Style::Accent}, step.why}; }));
+void printSection(std::string_view title) {
+  printLine();
+  printLine({{title, Style::Bold}});
 }
 
 void printAnswer(std::string_view sentence, const std::vector<Step>& steps) {
   printParagraph({sentence, Style::Bold});
   printLine();
-  printSteps(steps);
+  printTable(collect(
+      steps, [](const Step& step) { return Line{{step.stage, Style::Dim}, {step.result, Style::Accent}, step.why}; }));
 }
 
 void printFindings(const Findings& findings, std::string_view fileName, Stream stream) {

@@ -56,7 +56,8 @@ void printTable(const std::vector<Line>& rows, std::string_view alignment = {}, 
 /// A bar of block characters, padded to `width`, for a share from 0 to 1.
 [[nodiscard]] std::string bar(double share, std::size_t width);
 
-void printSteps(const std::vector<Step>& steps);
+/// A blank line and a title.
+void printSection(std::string_view title);
 /// A sentence in bold, and the steps that lead to it.
 void printAnswer(std::string_view sentence, const std::vector<Step>& steps);
 

@@ -6,6 +6,7 @@
 
 #include <keyroute/base/numbers.hpp>
 #include <keyroute/base/ranges.hpp>
+#include <keyroute/changes/capacity/spread.hpp>
 #include <keyroute/changes/importer/importer.hpp>
 
 #include "cli/support/command.hpp"
@@ -106,8 +107,14 @@ routing::Table openOrImport(const std::vector<std::string>& paths) {
   if (!imported.routingFile) {
     throw Failure("the files cannot be read together");
   }
-  return orFail(
-      routing::Table::compile(loadedOrFail(config::loadRoutingFile(std::move(*imported.routingFile)), first)));
+  routing::Table table =
+      orFail(routing::Table::compile(loadedOrFail(config::loadRoutingFile(std::move(*imported.routingFile)), first)));
+  if (capacity::loadsOf(table, 1).empty()) {
+    printFindings({{Severity::Note, "no-amounts", "Nothing shows what a partition holds, so no shard can be called hot",
+                    "add the reply to GET /streams/S/topics/T for each topic"}},
+                  native::inputName(first), Stream::Err);
+  }
+  return table;
 }
 
 }  // namespace keyroute::cli

@@ -16,9 +16,7 @@ constexpr double kTypingPauseBeforeLoad = 0.5;
 
 tl::expected<routing::Table, Findings> loadTable(std::string bytes, const routing::LiveSegments& live) {
   tl::expected<config::RoutingFile, Findings> file = config::loadRoutingFile(std::move(bytes));
-  if (!file) {
-    return tl::unexpected(std::move(file.error()));
-  }
+  KEYROUTE_RETURN_IF_ERROR(file);
   return routing::Table::compile(std::move(*file), live).map_error([](const Error& error) {
     return Findings{{Severity::Error, "state-mismatch", error.message}};
   });

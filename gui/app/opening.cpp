@@ -3,10 +3,11 @@
 #include <ranges>
 
 #include <keyroute/autoscale/snapshot_json.hpp>
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/changes/importer/in_place.hpp>
 #include <keyroute/changes/settings/capture.hpp>
-#include <keyroute/evidence/findings/baseline.hpp>
-#include <keyroute/evidence/report/saved.hpp>
+#include <keyroute/evidence/findings/audit_report.hpp>
+#include <keyroute/evidence/report/json.hpp>
 #include <keyroute/evidence/report/sentences.hpp>
 #include <keyroute/evidence/tables/reader.hpp>
 
@@ -164,9 +165,7 @@ Result<ShownCapture> readCaptures(std::vector<Document::Source> files) {
   std::string arguments;
   for (const Document::Source& file : files) {
     reader.feed(file.name, file.bytes);
-    if (const Result<void> read = reader.endFile(); !read) {
-      return fail(read.error().message);
-    }
+    KEYROUTE_RETURN_IF_ERROR(reader.endFile());
     arguments += (arguments.empty() ? "" : " ") + job::pathWord(file.pathOrName());
   }
   return std::move(reader).finish().map([&](settings::Cluster cluster) {

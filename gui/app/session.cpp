@@ -1,5 +1,6 @@
 // What the app keeps in a link and over a reload.
 
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/base/secrets.hpp>
 #include <keyroute/evidence/report/sentences.hpp>
 
@@ -248,9 +249,7 @@ share::State App::stateOf(Scope scope) {
 
 Result<void> App::restore(std::string_view link) {
   Result<share::State> state = share::decodeLink(link);
-  if (!state) {
-    return fail(state.error().message);
-  }
+  KEYROUTE_RETURN_IF_ERROR(state);
   workspace_.notices.dropEarlier();
   const Settings input(state->settings, "input", kRestore);
   if (state->hasFile) {

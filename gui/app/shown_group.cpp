@@ -1,5 +1,6 @@
 #include "gui/app/shown_group.hpp"
 
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/evidence/inputs/dump_file.hpp>
 #include <keyroute/evidence/tables/reader.hpp>
 
@@ -16,9 +17,7 @@ Result<void> readTable(const Document::Source& source, tables::Snapshot& snapsho
 
 Result<std::vector<std::string>> ShownGroup::addTable(Document::Source source) {
   tables::Snapshot alone;
-  if (const Result<void> read = readTable(source, alone); !read) {
-    return fail(read.error().message);
-  }
+  KEYROUTE_RETURN_IF_ERROR(readTable(source, alone));
   const bool startsAfresh = files_.empty() || tables::concernOtherGroups(alone, snapshot_);
   std::vector<std::string> replaced;
   std::erase_if(files_, [&](const TableFile& open) {

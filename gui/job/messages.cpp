@@ -4,7 +4,6 @@
 
 #include <keyroute/base/json/write.hpp>
 #include <keyroute/evidence/report/json.hpp>
-#include <keyroute/evidence/report/saved.hpp>
 #include <keyroute/evidence/sources/record_buffer.hpp>
 
 #include "gui/job/wire.hpp"

@@ -77,9 +77,7 @@ class FileJob {
   Result<Brief> find(const Question& asked) {
     Result<search::KeyList> keys = asked.encoding.encoder().and_then(
         [&](const auto& encode) { return search::KeyList::of({&asked.key, 1}, encode); });
-    if (!keys) {
-      return fail(keys.error().message);
-    }
+    KEYROUTE_RETURN_IF_ERROR(keys);
     search::Finder finder(std::make_shared<const search::KeyList>(std::move(*keys)), {});
     tables::Snapshot groups;
     return read(finder.sink(), groups)

@@ -35,9 +35,7 @@ std::string KeyEncoding::options() const {
 
 Result<dump::ReadOptions> DumpReading::readOptions() const {
   const Result<dump::Format> parsed = format.empty() ? dump::Format() : dump::parseFormat(format);
-  if (!parsed) {
-    return fail(parsed.error().message);
-  }
+  KEYROUTE_RETURN_IF_ERROR(parsed);
   return keys.encoder().map([&](search::KeyList::Encoder encode) {
     return dump::ReadOptions{.format = format.empty() ? std::nullopt : std::optional(*parsed),
                              .encodeKey = std::move(encode)};

@@ -1,5 +1,6 @@
 #include <keyroute/autoscale/policyedit/edit.hpp>
 #include <keyroute/autoscale/standing.hpp>
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/routing/policy/fields.hpp>
 
 #include "gui/views/autoscale_cards.hpp"
@@ -44,9 +45,7 @@ std::string settingText(const policy::Override::Setting& setting) {
 Result<Runs> simulateRuns(const Workspace& workspace, const config::Topic& topic, const RunInputs& inputs) {
   const config::RoutingFile& file = workspace.document.file();
   Result<simulate::Scenario> scenario = simulate::scenarioFor(file, topic);
-  if (!scenario) {
-    return fail(scenario.error().message);
-  }
+  KEYROUTE_RETURN_IF_ERROR(scenario);
   scenario->graph = workspace.document.state().graphOf(topic);
   scenario->consumers = {{0, inputs.consumers}};
   const Result<simulate::Workload> workload = inputs.load.workload(workspace, *scenario);
@@ -201,15 +200,8 @@ class AutoscaleView final : public View {
 
  private:
   const std::vector<const config::Topic*>& scalableTopics(const Document& document) {
-    return scalable_.get(document.revision(), [&] {
-      std::vector<const config::Topic*> topics;
-      for (const config::Topic& topic : document.file().topics) {
-        if (topic.segments) {
-          topics.push_back(&topic);
-        }
-      }
-      return topics;
-    });
+    return scalable_.get(document.revision(),
+                         [&] { return collectIf(document.file().topics, &config::Topic::segments, kAddressOf); });
   }
 
   void drawControls(Workspace& workspace, const std::vector<const config::Topic*>& topics, const config::Topic& topic) {

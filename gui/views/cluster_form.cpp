@@ -36,9 +36,7 @@ Result<std::vector<std::vector<std::string>>> readJoins(std::string_view text) {
   std::vector<audit::JoinedTopics> joins;
   for (const std::string& word : wordsOf(text)) {
     Result<audit::JoinedTopics> join = audit::parseJoin(word);
-    if (!join) {
-      return fail(join.error().message);
-    }
+    KEYROUTE_RETURN_IF_ERROR(join);
     joins.push_back(std::move(*join));
   }
   return joins;

@@ -1,10 +1,8 @@
-#include <tuple>
 
 #include <keyroute/clients/limits.hpp>
 #include <keyroute/evidence/assignment/assignment.hpp>
 #include <keyroute/evidence/assignment/wording.hpp>
 #include <keyroute/evidence/inputs/dump_file.hpp>
-#include <keyroute/evidence/limits.hpp>
 
 #include "gui/views/member_flow.hpp"
 #include "gui/views/view.hpp"

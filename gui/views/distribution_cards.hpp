@@ -4,7 +4,7 @@
 #include <keyroute/evidence/analysis/projection.hpp>
 #include <keyroute/evidence/analysis/report.hpp>
 #include <keyroute/evidence/audit/repair_list.hpp>
-#include <keyroute/evidence/report/moments.hpp>
+#include <keyroute/evidence/report/wording.hpp>
 
 #include "gui/views/view.hpp"
 

@@ -1,4 +1,3 @@
-#include <tuple>
 
 #include <keyroute/evidence/report/excerpt.hpp>
 #include <keyroute/evidence/report/sentences.hpp>

@@ -1,3 +1,4 @@
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/clients/keys/key_format.hpp>
 #include <keyroute/evidence/report/wording.hpp>
 
@@ -8,10 +9,6 @@ namespace {
 
 constexpr std::size_t kChartedHotKeys = 8;
 constexpr std::size_t kMostFlowBands = 24;
-
-double shareOf(std::uint64_t part, std::uint64_t whole) {
-  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
-}
 
 float barsHeight() { return std::clamp(std::floor(ImGui::GetWindowHeight() * 0.42F), 270.F, 400.F); }
 

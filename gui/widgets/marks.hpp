@@ -1,8 +1,7 @@
 #pragma once
 
-#include <span>
-
 #include <keyroute/base/brief.hpp>
+#include <keyroute/base/ranges.hpp>
 
 #include "gui/widgets/layout.hpp"
 
@@ -18,10 +17,6 @@ struct Seen {
 /// For what is drawn in another way. Never a key of the user's records.
 void passOn(std::string fact, double share = 0);
 
-template <typename Items>
-[[nodiscard]] auto firstFew(const Items& items, std::size_t most) {
-  return std::span(items).first(std::min(items.size(), most));
-}
 /// Counts what a list has left out, if anything.
 void andMore(std::size_t all, std::size_t most);
 

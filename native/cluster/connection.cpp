@@ -36,9 +36,7 @@ Result<std::vector<cluster::Setting>> readSettings(const std::string& file) {
 Result<cluster::Connection> connectionOf(const std::string& file, std::span<const cluster::Setting> settings,
                                          const std::string& brokers, const std::string& tokenCommand) {
   Result<std::vector<cluster::Setting>> given = file.empty() ? std::vector<cluster::Setting>() : readSettings(file);
-  if (!given) {
-    return fail(given.error().message);
-  }
+  KEYROUTE_RETURN_IF_ERROR(given);
   given->insert(given->end(), settings.begin(), settings.end());
   if (!brokers.empty()) {
     given->push_back({"bootstrap.servers", brokers});

@@ -122,3 +122,8 @@ def test_advice_on_iggy_is_not_kafkas(keyroute, saved):
     assert "Iggy deletes the messages" in texts[3]
     for word in ("Kafka", "Flink", "offsets", "compaction", "dump", "keyroute plan", "other assignor"):
         assert word not in "".join(texts)
+
+
+def test_a_streams_reply_alone_asks_for_its_topics(keyroute):
+    assert "GET /streams/S/topics/T" in keyroute("layout", DATA / "stream.json").stderr
+    assert keyroute("layout", DATA / "stream.json", DATA / "topic.json").stderr == ""

@@ -120,3 +120,14 @@ def test_consume_with_metadata_shows_java_beside_python(keyroute, content):
     assert "billing-python" in shown
     assert "157 of 200 keys" in shown
     assert "pulsar-python" in shown or "Python client" in shown
+
+
+def test_stats_pasted_with_their_markdown_fence_read_like_clean_ones(keyroute):
+    clean = json.dumps(stats("auto-4"), indent=2)
+    fenced = keyroute("assign", "-", stdin=f"```json\n{clean}\n```\n")
+    assert fenced.stdout == keyroute("assign", "-", stdin=clean).stdout
+
+
+def test_a_consumer_without_a_name_is_called_unnamed(assign):
+    report = assign(edited(lambda position, consumer: position or consumer.pop("consumerName")))
+    assert "(unnamed)" in owners(report).values()

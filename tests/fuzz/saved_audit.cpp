@@ -11,7 +11,6 @@
 #include <keyroute/evidence/report/json.hpp>
 #include <keyroute/evidence/report/page.hpp>
 #include <keyroute/evidence/report/prometheus.hpp>
-#include <keyroute/evidence/report/saved.hpp>
 #include <keyroute/evidence/report/wording.hpp>
 #include <keyroute/hosts/share/snapshot.hpp>
 

@@ -141,11 +141,16 @@ Snapshot Controller::snapshot() const {
                     .consumersShareBuckets = consumersShareBuckets_,
                     .maxEntryBuckets = settings_.broker.maxEntryBuckets,
                     .msSinceRebucket = since(lastRebucketMs_)};
-  snapshot.segments.reserve(tracked_.size());
+  // Filled in place: a long simulation takes millions, and copying what was just written stalls the processor.
+  snapshot.segments.resize(tracked_.size());
   for (std::size_t index = 0; index < tracked_.size(); ++index) {
     const auto& [written, writtenAtMs, merges] = tracked_[index];
-    snapshot.segments.push_back({graph_.active()[index], static_cast<std::uint32_t>(merges.size()),
-                                 writtenAtMs ? std::optional(Load{written, nowMs_ - *writtenAtMs}) : std::nullopt});
+    auto& [range, mergeDepth, load] = snapshot.segments[index];
+    range = graph_.active()[index];
+    mergeDepth = static_cast<std::uint32_t>(merges.size());
+    if (writtenAtMs) {
+      load.emplace(Load{written, nowMs_ - *writtenAtMs});
+    }
   }
   return snapshot;
 }

@@ -31,6 +31,11 @@ template <std::integral T>
 /// `1 key`, `1,050 keys`. Give `plural` when adding an s is wrong.
 [[nodiscard]] std::string counted(std::uint64_t count, std::string_view singular, std::string_view plural = {});
 
+/// 0 if there is no whole.
+[[nodiscard]] constexpr double shareOf(std::uint64_t part, std::uint64_t whole) {
+  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
 /// A share from 0 to 1 as `64.7%`. It reads 0% or 100% only when it is exactly that.
 [[nodiscard]] std::string percent(double share);
 

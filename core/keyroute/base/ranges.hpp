@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <iterator>
+#include <span>
 #include <type_traits>
 #include <vector>
 
@@ -17,6 +19,27 @@ template <typename Items, typename Of>
     all.push_back(std::invoke(of, item));
   }
   return all;
+}
+
+/// The same, for the items that pass the test.
+template <typename Items, typename Test, typename Of = std::identity>
+[[nodiscard]] auto collectIf(const Items& items, const Test& test, const Of& of = {}) {
+  std::vector<std::remove_cvref_t<decltype(std::invoke(of, *std::begin(items)))>> some;
+  for (const auto& item : items) {
+    if (std::invoke(test, item)) {
+      some.push_back(std::invoke(of, item));
+    }
+  }
+  return some;
+}
+
+/// For `of`, to point at the items.
+inline constexpr auto kAddressOf = [](const auto& item) { return &item; };
+
+/// A view of no more than so many.
+template <typename Items>
+[[nodiscard]] auto firstFew(const Items& items, std::size_t most) {
+  return std::span(items).first(std::min(items.size(), most));
 }
 
 template <typename Items, typename Of = std::identity>
@@ -38,6 +61,14 @@ template <typename Map, typename Key>
 [[nodiscard]] auto* findIn(Map& map, const Key& key) {
   const auto found = map.find(key);
   return found == map.end() ? nullptr : &found->second;
+}
+
+/// Unless it is there already.
+template <typename T, typename Item>
+void appendOnce(std::vector<T>& all, Item&& item) {
+  if (std::ranges::find(all, item) == all.end()) {
+    all.emplace_back(std::forward<Item>(item));
+  }
 }
 
 template <typename T>

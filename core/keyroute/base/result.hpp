@@ -20,3 +20,11 @@ using Result = tl::expected<T, Error>;
 }
 
 }  // namespace keyroute
+
+/// Hands the error of a `Result`, or of another `expected`, on to the caller.
+#define KEYROUTE_RETURN_IF_ERROR(...)                                  \
+  do {                                                                 \
+    if (const auto& outcomeToCheck = (__VA_ARGS__); !outcomeToCheck) { \
+      return tl::unexpected(outcomeToCheck.error());                   \
+    }                                                                  \
+  } while (false)

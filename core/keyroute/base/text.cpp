@@ -7,6 +7,7 @@
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/limits.hpp>
 #include <keyroute/base/numbers.hpp>
+#include <keyroute/base/ranges.hpp>
 
 namespace keyroute {
 namespace {
@@ -121,7 +122,7 @@ std::string listInWords(std::span<const std::string> items, std::string_view con
 }
 
 std::string listSome(std::span<const std::string> items, std::size_t most, std::uint64_t total) {
-  const std::span<const std::string> named = items.first(std::min(items.size(), most));
+  const std::span<const std::string> named = firstFew(items, most);
   std::vector<std::string> words(named.begin(), named.end());
   if (const std::uint64_t rest = std::max<std::uint64_t>(total, items.size()) - named.size(); rest > 0) {
     words.push_back(withCommas(rest) + " more");

@@ -121,9 +121,7 @@ Result<Table> Table::compile(std::shared_ptr<const config::RoutingFile> file, co
       destination.initialBuckets = source.broker.initialBuckets(*topic.segments);
     }
     if (const auto ranges = topic.segments ? live.find(topic.fullName) : live.end(); ranges != live.end()) {
-      if (auto fits = checkLiveLayout(topic.fullName, ranges->second, source.layout.partition().maximum); !fits) {
-        return tl::unexpected(std::move(fits.error()));
-      }
+      KEYROUTE_RETURN_IF_ERROR(checkLiveLayout(topic.fullName, ranges->second, source.layout.partition().maximum));
       destination.liveSegments = ranges->second;
     }
   }

@@ -34,8 +34,6 @@ policy::Policy measuringPolicy(const policy::Resolution& resolution) {
   return policy;
 }
 
-void raiseTo(Rates& peak, const Rates& rates) { std::ranges::transform(peak, rates, peak.begin(), std::ranges::max); }
-
 bool idleForSameCause(const autoscale::Decision& one, const autoscale::Decision& other) {
   return one.action == autoscale::Action::None && other.action == autoscale::Action::None &&
          one.split.hold == other.split.hold && one.split.reason == other.split.reason &&
@@ -119,9 +117,13 @@ class Runner {
     Rates total{};
     for (std::size_t index = 0; index < truth_.size(); ++index) {
       const Rates rates = truth_[index];
-      raiseTo(highest, rates);
-      raiseTo(peaks_[index], rates);
-      std::ranges::transform(total, rates, total.begin(), std::plus());
+      Rates& peak = peaks_[index];
+#pragma GCC unroll 4  // So that the sums stay in registers.
+      for (std::size_t metric = 0; metric < rates.size(); ++metric) {
+        highest[metric] = std::max(highest[metric], rates[metric]);
+        peak[metric] = std::max(peak[metric], rates[metric]);
+        total[metric] += rates[metric];
+      }
     }
     total_ = total;
     hottest_ = heatOf(highest);

@@ -132,9 +132,7 @@ class TableReader {
     cells.resize(table_.header.size());
     const std::string& time = cells[table_.timeColumn];
     const auto timeMs = parseTime(time, spelling_);
-    if (!timeMs) {
-      return fail(timeMs.error().message);
-    }
+    KEYROUTE_RETURN_IF_ERROR(timeMs);
     // A spreadsheet counts days since 1900, which would pass for seconds and shrink a day to one of them.
     if (std::exchange(atFirstRow_, false) && *timeMs > 36'526'000 && *timeMs < 73'051'000) {
       return fail(fmt::format("{} looks like a spreadsheet's day number; format the column as a date", inQuotes(time)));
@@ -195,9 +193,7 @@ Result<Export> readGrafanaCsv(std::string text) {
     return fail("this is an export of messages, not of a metric; give it as a dump");
   }
   const auto spelling = surveyTable(*table);
-  if (!spelling) {
-    return fail(spelling.error().message);
-  }
+  KEYROUTE_RETURN_IF_ERROR(spelling);
   TableReader reader(*table, *spelling);
   for (CsvCells cells; table->body.next(cells);) {
     // Exports that were joined repeat their header.

@@ -88,9 +88,7 @@ Result<Export> readPrometheus(std::string text) {
     return failAtPlace(document.error().place, document.error().message);
   }
   const auto matrix = matrixOf(document->root());
-  if (!matrix) {
-    return fail(matrix.error().message);
-  }
+  KEYROUTE_RETURN_IF_ERROR(matrix);
   Export data;
   NameIndex parts;
   for (const json::Node entry : *matrix) {

@@ -194,9 +194,7 @@ double valueAt(std::span<const Point> points, std::int64_t timeMs) {
 Result<RateCurve> totalRate(const Export& data, const Selection& selection) {
   const auto chosen = chooseSeries(data, selection.names);
   const auto counters = chosen.and_then([&](const Chosen& series) { return areCounters(series, selection.values); });
-  if (!counters) {
-    return fail(counters.error().message);
-  }
+  KEYROUTE_RETURN_IF_ERROR(counters);
   RateCurve curve{.inBytes = chosen->front()->inBytes, .outbound = chosen->front()->outbound, .notes = data.notes};
   std::vector<Points> parts;
   std::size_t missing = 0;

@@ -9,7 +9,6 @@
 #include <utility>
 
 #include <keyroute/base/finding.hpp>
-#include <keyroute/base/result.hpp>
 #include <keyroute/base/unicode.hpp>
 
 namespace keyroute::json {

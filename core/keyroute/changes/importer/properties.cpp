@@ -122,9 +122,7 @@ Result<PropertiesFile> readPropertiesFile(std::string_view name, std::string byt
   const Result<DecodedText> decoded = decodeText(std::move(bytes));
   // As a whole first, so that a failure names the file's own line.
   const auto whole = decoded.and_then([](const DecodedText& all) { return parseProperties(all.text); });
-  if (!whole) {
-    return fail(whole.error().message);
-  }
+  KEYROUTE_RETURN_IF_ERROR(whole);
   PropertiesFile file{.names = whole->size()};
   constexpr std::string_view kPrefix = "application-";
   if (name.remove_prefix(name.rfind('/') + 1); name.starts_with(kPrefix)) {

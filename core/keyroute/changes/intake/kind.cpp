@@ -10,7 +10,7 @@
 #include <keyroute/changes/settings/capture.hpp>
 #include <keyroute/evidence/dump/format.hpp>
 #include <keyroute/evidence/logs/storage.hpp>
-#include <keyroute/evidence/report/saved.hpp>
+#include <keyroute/evidence/report/json.hpp>
 #include <keyroute/evidence/tables/reader.hpp>
 
 namespace keyroute::intake {

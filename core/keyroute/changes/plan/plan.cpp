@@ -51,9 +51,7 @@ class Planner {
   }
 
   Result<Plan> run() {
-    if (const Result<void> settled = settleSchemes(); !settled) {
-      return fail(settled.error().message);
-    }
+    KEYROUTE_RETURN_IF_ERROR(settleSchemes());
     if (!refuseFrameworksTopic()) {
       moveKeys();
       sortTopics();

@@ -94,9 +94,7 @@ Result<void> capturePulsar(const importer::AdminGet& get, const importer::Cluste
   const PulsarCapture capture{get, scope, sink};
   sink(kCaptureStart);
   const Result<importer::ClusterReplies> listed = capture.listTopics();
-  if (!listed) {
-    return fail(listed.error().message);
-  }
+  KEYROUTE_RETURN_IF_ERROR(listed);
   Result<bool> done = scope.brokerDefaults;
   for (const char* const part : {"runtime", "values"}) {
     done = done == true ? capture.record(importer::adminPath("brokers/configuration", part), false) : done;

@@ -62,9 +62,7 @@ Result<void> addChanges(const Cluster& cluster, std::string_view assignment, boo
   const auto [named, where] = splitOnce(colon == std::string_view::npos ? "" : assignment.substr(0, colon), ':');
   Result<Change> change =
       changeOf(cluster, trim(assignment.substr(colon + 1, equals - colon - 1)), trim(assignment.substr(equals + 1)));
-  if (!change) {
-    return fail(change.error().message);
-  }
+  KEYROUTE_RETURN_IF_ERROR(change);
   const std::shared_ptr<const Family> family = change->place.family;
   const std::vector<std::string_view> names = collect(std::span(family->layers).subspan(1), layerName);
   const Layer wide = family->system == System::Kafka ? Layer::Cluster : Layer::Namespace;

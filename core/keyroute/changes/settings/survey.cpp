@@ -54,9 +54,7 @@ Result<Touched> makeChanges(std::span<const Change> changes, Survey& survey) {
     for (const Change* change : made) {
       const Resolver changed(survey.changed, change->place, change->layer);
       const Result<std::string> command = changed.family().command(changed, *changed.family().find(change->setting));
-      if (!command) {
-        return fail(command.error().message);
-      }
+      KEYROUTE_RETURN_IF_ERROR(command);
       wanted.push_back(*command);
       for (const Problem& problem : changed.problems()) {
         const bool isAboutIt =
@@ -145,9 +143,7 @@ Result<Survey> survey(const Cluster& cluster, std::span<const std::string> chang
     added = added.and_then([&] { return addChanges(cluster, change, areForTopics, parsed); });
   }
   const Result<Touched> touched = added.and_then([&] { return makeChanges(parsed, result); });
-  if (!touched) {
-    return fail(touched.error().message);
-  }
+  KEYROUTE_RETURN_IF_ERROR(touched);
   std::map<std::string, std::size_t> positions;
   for (const Topic& topic : cluster.topics) {
     const Resolver today(cluster.scopes, topic);
@@ -169,8 +165,7 @@ Result<Survey> survey(const Cluster& cluster, std::span<const std::string> chang
 
 std::string Survey::Shared::topicsInWords() const {
   constexpr std::size_t kNamed = 3;
-  return listSome(collect(std::span(topics).first(std::min(topics.size(), kNamed)), &Topic::name), kNamed,
-                  topics.size());
+  return listSome(collect(firstFew(topics, kNamed), &Topic::name), kNamed, topics.size());
 }
 
 bool Survey::foundFault() const {

@@ -5,10 +5,11 @@
 #include <numbers>
 #include <numeric>
 #include <set>
-#include <utility>
 
 #include <keyroute/base/elementary.hpp>
 #include <keyroute/base/limits.hpp>
+#include <keyroute/base/numbers.hpp>
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/clients/fit/hypotheses.hpp>
 
 namespace keyroute::fit {
@@ -174,14 +175,12 @@ class Search {
   /// For each key, its dividend less its partition. A count fits the key if it divides this.
   [[nodiscard]] std::vector<std::uint32_t> gapsOf(Formula formula, std::span<const PlacedKey> keys,
                                                   std::uint32_t modulus) const {
-    std::vector<std::uint32_t> gaps(keys.size());
-    std::ranges::transform(keys, gaps.begin(), [&](const PlacedKey& each) {
+    return collect(keys, [&](const PlacedKey& each) -> std::uint32_t {
       const std::optional<std::uint32_t> hash = hashAsEvidence(formula.hash, each.key, modulus);
       const std::uint32_t dividend = partition::dividend(formula.reduction, hash.value_or(0));
       // SHA-1 stands for its remainder, which may be below the partition.
       return hash ? dividend + (formula.hash == KeyHash::Sha1 ? modulus : 0) - each.partition : 1;
     });
-    return gaps;
   }
 
   /// `gaps` are of the first keys that are left.
@@ -219,7 +218,7 @@ class Search {
       std::vector<std::uint32_t> gaps;
       for (const std::uint32_t count : counts) {
         if (gaps.empty() || formula.hash == KeyHash::Sha1) {
-          gaps = gapsOf(formula, std::span(left_).first(std::min(left_.size(), kFirstLookKeys)), count);
+          gaps = gapsOf(formula, firstFew(left_, kFirstLookKeys), count);
         }
         consider(formula, count, gaps, candidates);
       }
@@ -257,7 +256,7 @@ class Search {
         }
       }
       for (const std::uint32_t count : large) {
-        consider(formula, count, std::span(gaps).first(std::min(gaps.size(), kFirstLookKeys)), candidates);
+        consider(formula, count, firstFew(gaps, kFirstLookKeys), candidates);
       }
     }
     return candidates;
@@ -393,7 +392,7 @@ class Search {
             .partitions = chosen.partitions,
             .otherCounts = rivalCounts(index, isAlone && hits.size() < kFewestToExclude ? HUGE_VAL : kRivalOdds),
             .evidence = std::min(kGreatestEvidence, earned / std::numbers::ln10),
-            .share = static_cast<double>(hits.size()) / static_cast<double>(keys_.size())};
+            .share = shareOf(hits.size(), keys_.size())};
   }
 
   [[nodiscard]] Model describeModel() const {
@@ -410,8 +409,7 @@ class Search {
         fitted[key] = fitted[key] || chosen.outcomes[key] == Outcome::Hit;
       }
     }
-    model.share =
-        static_cast<double>(std::count(fitted.begin(), fitted.end(), true)) / static_cast<double>(keys_.size());
+    model.share = shareOf(sumOf(fitted), keys_.size());
     return model;
   }
 
@@ -452,14 +450,12 @@ std::vector<std::size_t> chooseAmong(std::span<const Scheme> schemes, std::span<
     hypothesis.cost = logarithm(odds);
     mixture.offer(hypothesis);
   }
-  std::vector<std::size_t> positions;
-  for (const Hypothesis& chosen : mixture.chosen()) {
+  return collect(mixture.chosen(), [&](const Hypothesis& chosen) {
     const auto same = std::ranges::find_if(schemes, [&](Scheme each) {
       return each.partitioner->formula == chosen.formula && each.partitions == chosen.partitions;
     });
-    positions.push_back(static_cast<std::size_t>(same - schemes.begin()));
-  }
-  return positions;
+    return static_cast<std::size_t>(same - schemes.begin());
+  });
 }
 
 bool areEnoughKeys(std::uint64_t keys, std::uint32_t partitions) {
@@ -486,8 +482,8 @@ KeyHash asciiTwin(KeyHash hash) {
 std::vector<Formula> knownFormulas() {
   std::vector<Formula> formulas;
   for (const partition::Partitioner& partitioner : partition::allPartitioners()) {
-    if (partitioner.formula.computable() && std::ranges::find(formulas, partitioner.formula) == formulas.end()) {
-      formulas.push_back(partitioner.formula);
+    if (partitioner.formula.computable()) {
+      appendOnce(formulas, partitioner.formula);
     }
   }
   return formulas;

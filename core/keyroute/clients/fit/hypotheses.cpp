@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <keyroute/base/numbers.hpp>
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/base/text.hpp>
 #include <keyroute/base/unicode.hpp>
 #include <keyroute/base/words.hpp>
@@ -20,10 +21,7 @@ using partition::Reduction;
 using Choices = std::vector<std::optional<std::uint32_t>>;
 
 Choices hashesOfAll(std::span<const PlacedKey> keys, KeyHash hash, std::uint32_t partitions) {
-  Choices hashes(keys.size());
-  std::ranges::transform(keys, hashes.begin(),
-                         [&](const PlacedKey& each) { return hashAsEvidence(hash, each.key, partitions); });
-  return hashes;
+  return collect(keys, [&](const PlacedKey& each) { return hashAsEvidence(hash, each.key, partitions); });
 }
 
 /// A weak hash may favour some partitions for these keys, and then agrees more often with any writer that does too.
@@ -135,7 +133,7 @@ std::vector<Hypothesis> keyNumberHypotheses(std::span<const PlacedKey> keys, std
   }
   std::ranges::sort(shifts, std::greater{});
   std::vector<Hypothesis> hypotheses;
-  for (const auto& each : std::span(shifts).first(std::min(kMostShifts, shifts.size()))) {
+  for (const auto& each : firstFew(shifts, kMostShifts)) {
     if (each.first > keys.size() / partitions) {
       hypotheses.push_back(hypothesisOfRule(keys, numbers, {KeyHash::None}, partitions,
                                             [&](std::uint32_t number) { return (number + each.second) % partitions; }));

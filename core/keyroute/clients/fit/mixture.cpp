@@ -1,10 +1,10 @@
 #include <keyroute/clients/fit/mixture.hpp>
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include <keyroute/base/elementary.hpp>
+#include <keyroute/base/ranges.hpp>
 
 namespace keyroute::fit {
 namespace {
@@ -73,14 +73,6 @@ double logLikelihoodRatio(std::span<const Hypothesis* const> hypotheses) {
   return ratio;
 }
 
-std::vector<const Hypothesis*> addressesOf(const std::vector<Hypothesis>& hypotheses) {
-  std::vector<const Hypothesis*> addresses;
-  for (const Hypothesis& hypothesis : hypotheses) {
-    addresses.push_back(&hypothesis);
-  }
-  return addresses;
-}
-
 }  // namespace
 
 double surprise(double hits, double trials, double chance) {
@@ -108,7 +100,7 @@ double Mixture::scoreOf(std::span<const Hypothesis* const> hypotheses) const {
 }
 
 double Mixture::scoreWithout(std::size_t index, const Hypothesis* replacement) const {
-  std::vector<const Hypothesis*> others = addressesOf(chosen_);
+  std::vector<const Hypothesis*> others = collect(chosen_, kAddressOf);
   others[index] = replacement;
   std::erase(others, nullptr);
   return scoreOf(others);
@@ -116,7 +108,7 @@ double Mixture::scoreWithout(std::size_t index, const Hypothesis* replacement) c
 
 bool Mixture::offer(const Hypothesis& hypothesis) {
   constexpr double kLeastGain = 0.1;  // Below this, two scores differ only in how far their rates have settled.
-  std::vector<const Hypothesis*> trial = addressesOf(chosen_);
+  std::vector<const Hypothesis*> trial = collect(chosen_, kAddressOf);
   trial.push_back(&hypothesis);
   double score = scoreOf(trial);
   for (std::size_t i = trial.size() - 1; i-- > 0;) {
@@ -130,11 +122,7 @@ bool Mixture::offer(const Hypothesis& hypothesis) {
   if (score < score_ + kLeastGain) {
     return false;
   }
-  std::vector<Hypothesis> kept;
-  for (const Hypothesis* each : trial) {
-    kept.push_back(*each);
-  }
-  chosen_ = std::move(kept);
+  chosen_ = collect(trial, [](const Hypothesis* each) { return *each; });
   score_ = score;
   return true;
 }

@@ -77,9 +77,7 @@ Result<KeySpec> parseKeySpec(std::string_view text) {
   KeySpec spec{.kind = static_cast<KeyKind>(found - kKindNames.begin())};
   if (colon != std::string_view::npos) {
     for (const std::string_view setting : split(text.substr(colon + 1), ',')) {
-      if (const Result<void> applied = applySetting(spec, setting); !applied) {
-        return fail(applied.error().message);
-      }
+      KEYROUTE_RETURN_IF_ERROR(applySetting(spec, setting));
     }
   }
   return checkSpec(spec).map([&] { return spec; });

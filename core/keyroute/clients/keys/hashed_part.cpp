@@ -98,7 +98,7 @@ std::string_view HashedPart::of(std::string_view key) const {
 
 std::vector<HashedPart> plausibleParts(std::span<const std::string_view> keys) {
   constexpr std::size_t kKeysLookedAt = 64;
-  keys = keys.first(std::min(keys.size(), kKeysLookedAt));
+  keys = firstFew(keys, kKeysLookedAt);
   const auto object = std::ranges::find_if(keys, [](std::string_view key) { return key.starts_with('{'); });
   std::vector<HashedPart> plausible;
   std::vector<std::vector<std::string_view>> cuts;

@@ -1,6 +1,5 @@
 #include <keyroute/clients/wire/codecs.hpp>
 
-#include <algorithm>
 #include <span>
 #include <string>
 #include <vector>

@@ -1,7 +1,6 @@
 #include <keyroute/clients/wire/crc32c.hpp>
 
 #include <array>
-#include <cstring>
 
 #include <keyroute/base/words.hpp>
 

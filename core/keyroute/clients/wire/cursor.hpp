@@ -6,6 +6,8 @@
 #include <optional>
 #include <string_view>
 
+#include <keyroute/base/words.hpp>
+
 namespace keyroute::wire {
 
 /// Reads the primitive types of Kafka's protocol. A read past the end, or a malformed one, gives nothing and sets
@@ -30,11 +32,7 @@ class Cursor {
   /// Big-endian.
   template <std::integral T>
   T fixed() {
-    std::uint64_t value = 0;
-    for (const char byte : bytes(sizeof(T))) {
-      value = value << 8U | static_cast<std::uint8_t>(byte);
-    }
-    return static_cast<T>(value);
+    return static_cast<T>(bigEndianOf(bytes(sizeof(T))));
   }
 
   std::uint64_t unsignedVarint() {

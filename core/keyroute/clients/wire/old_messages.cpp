@@ -1,4 +1,3 @@
-#include <keyroute/clients/wire/old_messages.hpp>
 
 #include <keyroute/clients/wire/record_batch.hpp>
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string_view>
 
@@ -99,5 +100,10 @@ enum class Marker : std::uint8_t { Abort, Commit, Other };
 
 /// What a control batch says. Compaction can leave one empty, and the metadata log has kinds of its own.
 [[nodiscard]] Marker markerOf(const Batch& batch, Decompressor& decompressor);
+
+using KeyVisitor = std::function<void(std::optional<std::string_view>)>;
+
+/// Shows each key of a set of messages in format v0 or v1, which Kafka 3 still takes. False at the first fault.
+[[nodiscard]] bool visitOldKeys(std::string_view messages, Decompressor& decompressor, const KeyVisitor& visit);
 
 }  // namespace keyroute::wire

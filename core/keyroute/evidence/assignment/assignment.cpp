@@ -127,9 +127,7 @@ void remarkOnRangeLimit(const Model& model, Report& report) {
 
 Result<void> addWhatIf(const detail::Present& present, Change change, Report& report) {
   const Model& model = present.model;
-  if (Result<void> possible = checkChange(model, change, report.verdict); !possible) {
-    return possible;
-  }
+  KEYROUTE_RETURN_IF_ERROR(checkChange(model, change, report.verdict));
   if (change.partitions) {
     remarkOnResize(model, *change.partitions, report.remarks);
   }
@@ -244,15 +242,11 @@ Result<const tables::ByName<tables::GroupFacts>::value_type*> chooseGroup(const 
 
 Result<Report> examine(const Question& question, const tables::Snapshot& snapshot, const Dumps& dumps) {
   const auto group = chooseGroup(snapshot, question.group);
-  if (!group) {
-    return fail(group.error().message);
-  }
+  KEYROUTE_RETURN_IF_ERROR(group);
   const tables::GroupFacts* const facts = *group != nullptr ? &(*group)->second : nullptr;
   Report report{.group = facts != nullptr && question.group.empty() ? (*group)->first : question.group};
   Result<detail::Present> present = detail::gather(question, snapshot, facts, dumps, report.remarks);
-  if (!present) {
-    return fail(present.error().message);
-  }
+  KEYROUTE_RETURN_IF_ERROR(present);
   const Model& model = present->model;
   const bool asksOnlyForOffsets = !report.group.empty() && model.group.topics.empty() && present->members.empty();
   if (model.group.topics.empty() && !model.hasCountsOnly && (!asksOnlyForOffsets || question.key)) {
@@ -289,11 +283,7 @@ Result<Report> examine(const Question& question, const tables::Snapshot& snapsho
     remarkOnRangeLimit(model, report);
     remarkOnUnstatedSize(snapshot, *facts, report);
   }
-  if (const Result<void> added =
-          question.change.empty() ? Result<void>() : addWhatIf(*present, question.change, report);
-      !added) {
-    return fail(added.error().message);
-  }
+  KEYROUTE_RETURN_IF_ERROR(question.change.empty() ? Result<void>() : addWhatIf(*present, question.change, report));
   if (question.key) {
     followKey(question, *question.key, model, report);
   }

@@ -9,6 +9,7 @@
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/json/write.hpp>
 #include <keyroute/base/numbers.hpp>
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/clients/keys/key_format.hpp>
 #include <keyroute/evidence/audit/options.hpp>
 
@@ -35,11 +36,9 @@ std::vector<Consumer> consumersOf(const TopicPlace& found, const tables::Snapsho
 Json placeJson(const TopicPlace& found) {
   const Place& place = found.place;
   const auto orNull = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
-  Json groups = Json::array();
-  for (const Consumer& each : found.consumers) {
-    groups.push_back(
-        {{"group", each.group}, {"member", orNull(each.member)}, {"consumed", json::orNull(each.consumed)}});
-  }
+  const auto groupJson = [&](const Consumer& each) {
+    return Json{{"group", each.group}, {"member", orNull(each.member)}, {"consumed", json::orNull(each.consumed)}};
+  };
   return {{"topic", found.topic},
           {"partition", json::orNull(place.partition)},
           {"records", place.records},
@@ -50,7 +49,7 @@ Json placeJson(const TopicPlace& found) {
           {"otherEncodingHex", place.match.isExact ? Json() : Json(toHex(place.bytes))},
           {"service", orNull(place.service)},
           {"producerId", orNull(place.producerId ? std::to_string(*place.producerId) : "")},
-          {"groups", std::move(groups)}};
+          {"groups", collect(found.consumers, groupJson)}};
 }
 
 }  // namespace
@@ -156,19 +155,13 @@ Json toJson(const Found& found) {
   Json keys = Json::array();
   for (std::size_t i = 0; i < found.places.size(); ++i) {
     const std::string& key = found.keys->keys()[i];
-    keys.push_back({{"key", keys::displayKey(key)}, {"keyHex", toHex(key)}, {"places", Json::array()}});
-    for (const TopicPlace& place : found.places[i]) {
-      keys.back()["places"].push_back(placeJson(place));
-    }
-  }
-  Json findings = Json::array();
-  for (const Finding& finding : found.findings) {
-    findings.push_back(json::toJson(finding));
+    keys.push_back(
+        {{"key", keys::displayKey(key)}, {"keyHex", toHex(key)}, {"places", collect(found.places[i], placeJson)}});
   }
   return {{"keys", std::move(keys)},
           {"topics", found.topics},
           {"records", found.records},
-          {"findings", std::move(findings)}};
+          {"findings", collect(found.findings, json::toJson)}};
 }
 
 }  // namespace keyroute::search

@@ -41,9 +41,7 @@ Result<void> checkShards(const std::vector<SavedPart>& parts) {
 }  // namespace
 
 Result<Report> merge(std::vector<SavedPart> parts, Reader reader) {
-  if (const Result<void> complete = checkShards(parts); !complete) {
-    return fail(complete.error().message);
-  }
+  KEYROUTE_RETURN_IF_ERROR(checkShards(parts));
   Report merged;
   std::map<std::string, std::string_view> sources;
   std::set<std::string> said;

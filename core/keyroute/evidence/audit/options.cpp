@@ -8,6 +8,7 @@
 
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/numbers.hpp>
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/base/text.hpp>
 
 namespace keyroute::audit {
@@ -37,11 +38,10 @@ bool Options::isInShard(std::string_view topic) const {
 std::vector<JoinedTopics> Options::declaredJoins() const {
   std::vector<JoinedTopics> all = joins;
   for (const config::Join& join : file ? file->joins : std::span<const config::Join>()) {
-    JoinedTopics topics;
-    for (const config::Join::Member& member : join.members) {
+    JoinedTopics topics = collect(join.members, [&](const config::Join::Member& member) {
       const config::Topic* const declared = file->findTopic(member.name);
-      topics.push_back(declared != nullptr ? declared->name : member.name);
-    }
+      return declared != nullptr ? declared->name : member.name;
+    });
     if (!topics.empty() && std::ranges::all_of(topics, [&](const std::string& name) { return wants(name); })) {
       all.push_back(std::move(topics));
     }
@@ -63,8 +63,8 @@ std::vector<std::string> Options::namedTopics() const {
 Result<JoinedTopics> parseJoin(std::string_view text) {
   JoinedTopics topics;
   for (const std::string_view piece : split(text, ',')) {
-    if (const std::string_view name = trim(piece); !name.empty() && std::ranges::count(topics, name) == 0) {
-      topics.emplace_back(name);
+    if (const std::string_view name = trim(piece); !name.empty()) {
+      appendOnce(topics, name);
     }
   }
   if (topics.size() < 2 || topics.size() > config::Join::kMostTopics) {

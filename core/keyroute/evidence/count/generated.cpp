@@ -13,9 +13,7 @@ Result<dump::Summary> countGenerated(Census& census, const generate::KeySpec& sp
                                      std::optional<std::uint64_t> records, const dump::KeyEncoder& encodeKey) {
   constexpr std::uint64_t kBatch = 256;
   Result<generate::KeyGenerator> generator = generate::KeyGenerator::create(spec);
-  if (!generator) {
-    return tl::unexpected(generator.error());
-  }
+  KEYROUTE_RETURN_IF_ERROR(generator);
   const std::uint64_t usual = spec.keys * (spec.kind == generate::KeyKind::Zipf ? 10 : 1);
   const std::uint64_t total = records.value_or(std::min(usual, limits::kGeneratedRecords));
   batch::KeyBatch keys;
@@ -26,9 +24,7 @@ Result<dump::Summary> countGenerated(Census& census, const generate::KeySpec& sp
     while (keys.size() < batch.size()) {
       const std::string_view text = generator->next();
       const Result<std::string> encoded = encodeKey ? encodeKey(text) : std::string();
-      if (!encoded) {
-        return tl::unexpected(encoded.error());
-      }
+      KEYROUTE_RETURN_IF_ERROR(encoded);
       keys.add(encodeKey ? *encoded : text);
     }
     for (std::size_t i = 0; i < batch.size(); ++i) {

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <keyroute/base/csv.hpp>
 #include <keyroute/base/encoding.hpp>
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/text.hpp>
@@ -16,30 +17,21 @@
 namespace keyroute::search {
 namespace {
 
+using dump::detail::likelyDamage;
 using keys::kFramingBytes;
-
-/// What has probably changed a line of the list, which would then match no record and pass for a key that is gone.
-std::string_view damageOf(std::string_view line) {
-  return dump::detail::hasReplacementCharacter(line) ? dump::detail::cause::kReplaced
-                                                     : dump::detail::likelyDamage(line);
-}
 
 /// The first cell of a row as a spreadsheet or a query leaves it: padded, in quotes, or with more columns.
 std::string firstCell(std::string_view row) {
-  if (!row.starts_with('"') && !row.starts_with('\'')) {
-    return std::string(trim(row.substr(0, row.find_first_of(",;\t"))));
+  if (row.starts_with('\'')) {  // As SQL quotes it.
+    return std::string(splitOnce(row.substr(1), '\'').first);
   }
-  std::string cell;
-  for (std::size_t at = 1; at < row.size(); ++at) {
-    if (row[at] == row.front()) {
-      if (!row.substr(at + 1).starts_with(row.front())) {
-        break;
-      }
-      ++at;  // A doubled quote stands for one.
+  std::vector<CsvCell> cells;
+  for (const char* const delimiter : {",", ";", "\t"}) {
+    if (std::string_view rest = row; takeCsvRow(rest, true, {delimiter}, cells) && cells.front().quoted) {
+      return cells.front().unescaped();
     }
-    cell += row[at];
   }
-  return cell;
+  return std::string(trim(row.substr(0, row.find_first_of(",;\t"))));
 }
 
 std::optional<std::string> bytesShownAs(std::string_view text) {
@@ -51,7 +43,7 @@ std::optional<std::string> bytesShownAs(std::string_view text) {
 
 bool needsHex(std::string_view key) {
   return !key.empty() &&
-         (!isPrintable(key) || trim(key) != key || key.find_first_of("=+-@") == 0 || !damageOf(key).empty());
+         (!isPrintable(key) || trim(key) != key || key.find_first_of("=+-@") == 0 || !likelyDamage(key).empty());
 }
 
 Result<KeyList> KeyList::of(std::span<const std::string> keys, const Encoder& encode) {
@@ -60,9 +52,7 @@ Result<KeyList> KeyList::of(std::span<const std::string> keys, const Encoder& en
   for (const std::string& text : keys) {
     const std::optional<std::string> shown = bytesShownAs(text);
     const Result<std::string> bytes = encode && !shown ? encode(text) : text;
-    if (!bytes) {
-      return fail(bytes.error().message);
-    }
+    KEYROUTE_RETURN_IF_ERROR(bytes);
     const auto key = static_cast<std::uint32_t>(list.keys_.size());
     if (list.exact_.insert(*bytes, key).isNew) {
       list.keys_.push_back(shown.value_or(*bytes));
@@ -95,9 +85,7 @@ void KeyList::addOtherEncodings(std::string_view text, std::uint32_t key) {
 
 Result<KeyList> KeyList::parse(std::string fileBytes, const Encoder& encode) {
   const Result<DecodedText> decoded = decodeText(std::move(fileBytes));
-  if (!decoded) {
-    return fail(decoded.error().message);
-  }
+  KEYROUTE_RETURN_IF_ERROR(decoded);
   std::vector<std::string> keys;
   std::string_view rest = decoded->text;
   for (std::size_t number = 1; !rest.empty(); ++number) {
@@ -117,7 +105,8 @@ Result<KeyList> KeyList::parse(std::string fileBytes, const Encoder& encode) {
     if (trim(line).empty()) {
       continue;
     }
-    if (const std::string_view damage = damageOf(line); !damage.empty()) {
+    // It would match no record, and pass for a key that is gone.
+    if (const std::string_view damage = likelyDamage(line); !damage.empty()) {
       return fail(
           fmt::format("line {}: {}. Export the keys again as UTF-8 text. If the key really is so, give it as 0x and "
                       "its bytes in hex",

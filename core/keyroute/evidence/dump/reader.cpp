@@ -57,9 +57,7 @@ class Reader::Pipeline {
         return {};
       }
       pending_.append(std::exchange(text, {}));
-      if (Result<void> started = startParser(false); !started) {
-        return started;
-      }
+      KEYROUTE_RETURN_IF_ERROR(startParser(false));
       pending_.erase(0, parse(pending_, false));
     }
     finishPendingRow(text);
@@ -93,9 +91,7 @@ class Reader::Pipeline {
 
   Result<void> takeLastRows() {
     if (!parser_ && (!pending_.empty() || decoder_.cutShort())) {
-      if (Result<void> started = startParser(!decoder_.cutShort()); !started) {
-        return started;
-      }
+      KEYROUTE_RETURN_IF_ERROR(startParser(!decoder_.cutShort()));
     }
     if (!parser_) {
       return {};

@@ -71,10 +71,7 @@ std::uint64_t Report::unevenGroups() const {
 }
 
 Grade gradeOf(Severity severity) {
-  if (severity == Severity::Note) {
-    return Grade::Note;
-  }
-  return severity == Severity::Warning ? Grade::Warning : Grade::Error;
+  return static_cast<Grade>(static_cast<int>(std::min(severity, Severity::Error)) + 1);
 }
 
 std::string_view gradeName(Grade grade) {

@@ -104,4 +104,8 @@ struct Report {
 [[nodiscard]] bool countsDiffer(const Topic& one, const Topic& other);
 [[nodiscard]] bool hashesDiffer(const Topic& one, const Topic& other);
 
+/// Marks each finding as new, worse or known, and lists what was mended. The baseline's findings on topics that were
+/// not read this time are neither.
+void compareWithBaseline(Report& report, const Report& baseline);
+
 }  // namespace keyroute::audit

@@ -1,5 +1,3 @@
-#include <keyroute/evidence/findings/baseline.hpp>
-
 #include <algorithm>
 #include <map>
 #include <set>
@@ -7,6 +5,7 @@
 #include <utility>
 
 #include <keyroute/base/text.hpp>
+#include <keyroute/evidence/findings/audit_report.hpp>
 
 namespace keyroute::audit {
 namespace {

@@ -15,9 +15,7 @@ namespace {
 Result<void> readAtLeast(const DumpFile& file, std::string& text, std::size_t bytes) {
   while (text.size() < bytes) {
     const Result<std::string_view> chunk = file.next();
-    if (!chunk) {
-      return fail(chunk.error().message);
-    }
+    KEYROUTE_RETURN_IF_ERROR(chunk);
     if (chunk->empty()) {
       break;
     }
@@ -46,9 +44,7 @@ Result<dump::Summary> readDumpFile(const DumpFile& file, dump::ReadOptions optio
   const auto named = [&](const Error& error) { return Error{file.name + ": " + error.message}; };
   std::string head;
   if (tables != nullptr && !options.format) {
-    if (const Result<void> read = readAtLeast(file, head, tables::kHeadBytes); !read) {
-      return fail(read.error().message);
-    }
+    KEYROUTE_RETURN_IF_ERROR(readAtLeast(file, head, tables::kHeadBytes));
     if (tables::isTable(head)) {
       return readAtLeast(file, head, limits::kDocumentBytes + 1)
           .and_then([&] {
@@ -59,9 +55,7 @@ Result<dump::Summary> readDumpFile(const DumpFile& file, dump::ReadOptions optio
   }
   dump::Reader reader(std::move(options), sink);
   for (Result<std::string_view> chunk = head.empty() ? file.next() : std::string_view(head);; chunk = file.next()) {
-    if (!chunk) {
-      return fail(chunk.error().message);
-    }
+    KEYROUTE_RETURN_IF_ERROR(chunk);
     if (const Result<void> read = chunk->empty() ? reader.finish() : reader.feed(*chunk); !read) {
       return fail(named(read.error()).message);
     }

@@ -20,9 +20,7 @@ class FileReading {
 
   Result<Findings> run() {
     for (const std::string& path : found_.dumps) {
-      if (const Result<void> read = readDump(path, &path == &found_.dumps.back()); !read) {
-        return fail(read.error().message);
-      }
+      KEYROUTE_RETURN_IF_ERROR(readDump(path, &path == &found_.dumps.back()));
     }
     ledger_.finishOthers([&](const std::string& topic) { return found_.topics.contains(topic); });
     readLogs();

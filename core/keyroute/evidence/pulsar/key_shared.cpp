@@ -85,9 +85,7 @@ Result<Change> changeOf(const Subscription& now, const Question& question, Findi
                         "name them with --joining or --leaving"});
   }
   for (const std::string& text : joining) {
-    if (const Result<void> added = addJoining(text, now.isSticky, change); !added) {
-      return fail(added.error().message);
-    }
+    KEYROUTE_RETURN_IF_ERROR(addJoining(text, now.isSticky, change));
   }
   return change;
 }
@@ -111,9 +109,7 @@ Result<void> applyChange(const Change& change, Report& report) {
   for (const auto& [partition, ring] : report.now.rings) {
     const Result<Ring>& next =
         changed.contains(ring) ? changed.at(ring) : changed[ring] = changedRing(report.now, ring, change);
-    if (!next) {
-      return fail(next.error().message);
-    }
+    KEYROUTE_RETURN_IF_ERROR(next);
     after[partition] = *next;
     // What changes owner, and what had none and gets one.
     report.moved += (shareOf(notIn(ring, *next)) + shareOf(notIn(gapsIn(ring), gapsIn(*next)))) / weight;
@@ -159,19 +155,13 @@ void listMembers(const std::vector<Consumer>& consumers, Report& report) {
 
 Result<Report> examine(std::span<const Subscription> subscriptions, const Question& question) {
   const Result<const Subscription*> chosen = chooseSubscription(subscriptions, question.subscription);
-  if (!chosen) {
-    return fail(chosen.error().message);
-  }
+  KEYROUTE_RETURN_IF_ERROR(chosen);
   Report report{.now = **chosen};
   const Result<Change> change = changeOf(report.now, question, report.findings);
-  if (!change) {
-    return fail(change.error().message);
-  }
+  KEYROUTE_RETURN_IF_ERROR(change);
   listMembers(change->consumers, report);
   const bool changes = change->consumers.size() > report.now.consumers.size() || !change->leaving.empty();
-  if (const Result<void> applied = changes ? applyChange(*change, report) : Result<void>(); !applied) {
-    return fail(applied.error().message);
-  }
+  KEYROUTE_RETURN_IF_ERROR(changes ? applyChange(*change, report) : Result<void>());
   if (question.key) {
     report.key = placeKey(report, question, *question.key);
   }

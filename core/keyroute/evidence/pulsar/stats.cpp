@@ -38,7 +38,7 @@ std::string_view addPartition(json::Node stats, std::uint32_t partition, Subscri
       return "these are the keyHashRanges of Pulsar before 4.0, or of "
              "subscriptionKeySharedUseClassicPersistentImplementation, whose ring keyroute has not proven";
     }
-    const std::string_view name = node["consumerName"].string().value_or("");
+    const std::string_view name = node["consumerName"].string().value_or("(unnamed)");
     const std::size_t position = findConsumer(subscription.consumers, name, namesakes[name]++);
     Consumer& consumer = subscription.consumers[position];
     consumer.delivered += amountOf(node["msgOutCounter"]);

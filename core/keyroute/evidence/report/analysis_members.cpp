@@ -1,14 +1,13 @@
-#include <keyroute/evidence/report/analysis_members.hpp>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
 
 #include <keyroute/base/numbers.hpp>
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/base/unicode.hpp>
 #include <keyroute/clients/keys/key_format.hpp>
 #include <keyroute/evidence/limits.hpp>
+#include <keyroute/evidence/report/members.hpp>
 #include <keyroute/evidence/report/phrases.hpp>
 #include <keyroute/evidence/report/wording.hpp>
 
@@ -22,7 +21,6 @@ using Counts = std::vector<std::uint64_t>;
 constexpr std::size_t kMostSavedHashes = 16;
 
 double fourPlaces(double value) { return std::round(value * 10'000) / 10'000; }
-std::uint64_t sumOfCounts(const Counts& counts) { return std::reduce(counts.begin(), counts.end()); }
 
 void roundedMember(Members& in, std::string_view name, double& value) {
   double rounded = fourPlaces(value);
@@ -137,18 +135,14 @@ void writerMembers(Members in, Writer& writer, analysis::Report& report) {
     std::vector<std::string_view> names;
     for (const std::size_t hash : writer.hashes) {
       for (const partition::Partitioner* each : report.hashes[hash].partitioners) {
-        if (std::ranges::count(names, each->name) == 0) {
-          names.push_back(each->name);
-        }
+        appendOnce(names, each->name);
       }
     }
     return names;
   });
   in("stray", writer.stray);
   // As text, since JavaScript would round them.
-  std::vector<std::string> ids;
-  std::ranges::transform(writer.producerIds, std::back_inserter(ids),
-                         [](std::int64_t id) { return std::to_string(id); });
+  std::vector<std::string> ids = collect(writer.producerIds, [](std::int64_t id) { return std::to_string(id); });
   in("producerIds", ids);
   for (const std::string& digits : in.isReading() ? ids : std::span<std::string>()) {
     in.expect(parseInteger<std::int64_t>(digits).has_value(), "producerIds", "must hold whole numbers");
@@ -228,7 +222,7 @@ void authorshipMembers(Members& in, analysis::Report& report) {
   for (std::size_t row = 0; row < hashes + 3 && !report.writtenBy.empty(); ++row) {
     Counts& records = (rows ? *rows : rows.emplace()).emplace_back();
     std::ranges::for_each(report.writtenBy, [&](Authorship& authors) { records.push_back(figureOf(authors, row)); });
-    records.resize(sumOfCounts(records) > 0 ? records.size() : 0);
+    records.resize(sumOf(records) > 0 ? records.size() : 0);
   }
   in("writtenBy", rows);
   in.expect(!rows || rows->size() == hashes + 3, "writtenBy", "must have a row for each producer, and three more");
@@ -260,7 +254,7 @@ void drawnWriterMembers(Members in, Writer& writer, const analysis::Report& repo
   in.expect(std::ranges::all_of(writer.hashes, [&](std::size_t hash) { return hash < report.hashes.size(); }),
             "producers", "has lost an entry");
   in.expect(writer.perPartition.empty() || (writer.perPartition.size() == report.perPartition.size() &&
-                                            sumOfCounts(writer.perPartition) == writer.records),
+                                            sumOf(writer.perPartition) == writer.records),
             "perPartition", "contradicts the writer's records");
   in.expect(writer.perSlice.empty() || writer.perSlice.size() == report.perSlice.size(), "perSlice",
             "must have a figure for each slice");
@@ -365,8 +359,7 @@ void drawingMembers(Members& drawing, analysis::Report& report) {
   if (!report.hashes.empty()) {
     drawing.column("shares", report.hashes, &FittedHash::share);
   }
-  std::vector<std::vector<std::size_t>> ends;
-  std::ranges::for_each(report.switches, [&](const Switch& change) { ends.push_back({change.from, change.to}); });
+  auto ends = collect(report.switches, [](const Switch& change) { return std::vector{change.from, change.to}; });
   if (!ends.empty()) {
     drawing("switches", ends);
   }

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include <keyroute/base/numbers.hpp>
-#include <keyroute/evidence/report/moments.hpp>
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/evidence/report/sentences.hpp>
 #include <keyroute/evidence/report/wording.hpp>
 
@@ -22,11 +22,6 @@ Severity severityOf(Grade grade) {
   return grade == Grade::Warning ? Severity::Warning : Severity::Note;
 }
 
-template <typename Entry>
-std::vector<Entry> firstOf(const std::vector<Entry>& entries, std::size_t most) {
-  return {entries.begin(), entries.begin() + static_cast<std::ptrdiff_t>(std::min(most, entries.size()))};
-}
-
 }  // namespace
 
 Report excerptOf(const Topic& topic, const Report* audit) {
@@ -34,19 +29,20 @@ Report excerptOf(const Topic& topic, const Report* audit) {
   if (audit == nullptr) {
     return excerpt;
   }
-  for (const SharedFinding& shared : audit->findings) {
-    // One that names no topic is about the reading, and so bears on all.
-    if (shared.topics.empty() || std::ranges::count(shared.topics, topic.name()) > 0) {
-      excerpt.findings.push_back(shared);
-    }
-  }
+  // One that names no topic is about the reading, and so bears on all.
+  excerpt.findings = collectIf(audit->findings, [&](const SharedFinding& shared) {
+    return shared.topics.empty() || std::ranges::count(shared.topics, topic.name()) > 0;
+  });
   excerpt.unlisted.findings = audit->unlisted.findings;
   return excerpt;
 }
 
 Report worstOf(const Report& report, std::size_t most) {
-  Report worst{firstOf(report.topics, most), firstOf(report.findings, most), {}, report.groups, report.unlisted};
-  worst.soundJoins = firstOf(report.soundJoins, most - worst.findings.size());
+  const auto first = [](const auto& entries, std::size_t count) {
+    return collect(firstFew(entries, count), std::identity());
+  };
+  Report worst{first(report.topics, most), first(report.findings, most), {}, report.groups, report.unlisted};
+  worst.soundJoins = first(report.soundJoins, most - worst.findings.size());
   worst.mended = report.mended;
   Unlisted& unlisted = worst.unlisted;
   for (const Topic& topic : std::span(report.topics).subspan(worst.topics.size())) {
@@ -84,7 +80,7 @@ Brief briefOf(const Report& report) {
     brief.findings.push_back({severityOf(topic.grade), "", fmt::format("{}: {}", topic.name(), topic.summary),
                               topic.findings.empty() ? "" : topic.findings.front().fix});
   }
-  for (const SharedFinding& shared : firstOf(report.findings, kBriefedEntries)) {
+  for (const SharedFinding& shared : firstFew(report.findings, kBriefedEntries)) {
     brief.findings.push_back(shared.finding);
   }
   std::ranges::stable_sort(brief.findings, std::greater{}, &Finding::severity);

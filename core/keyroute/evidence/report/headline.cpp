@@ -5,6 +5,7 @@
 
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/numbers.hpp>
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/base/text.hpp>
 #include <keyroute/evidence/report/phrases.hpp>
 #include <keyroute/evidence/report/wording.hpp>
@@ -94,10 +95,8 @@ std::string severalCountsHeadline(const Report& report) {
   if (report.verdict == Verdict::Grown) {
     return fmt::format("The topic grew {}. Its hash is {}.", detail::describeGrowth(report), hash);
   }
-  std::vector<std::string> counts;
-  for (const FittedHash& each : report.hashes) {
-    counts.push_back("on " + withCommas(each.partitions));
-  }
+  const auto counts =
+      collect(report.hashes, [](const FittedHash& each) { return "on " + withCommas(each.partitions); });
   return fmt::format("One hash wrote this topic {} partitions: {}.", listInWords(counts), hash);
 }
 

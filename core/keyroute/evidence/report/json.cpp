@@ -4,9 +4,9 @@
 #include <array>
 #include <set>
 
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/evidence/findings/rules.hpp>
-#include <keyroute/evidence/report/analysis_members.hpp>
-#include <keyroute/evidence/report/saved.hpp>
+#include <keyroute/evidence/report/members.hpp>
 #include <keyroute/evidence/report/sentences.hpp>
 #include <keyroute/evidence/report/wording.hpp>
 
@@ -29,10 +29,7 @@ Json movedJson(const analysis::Projection& projection) {
   Json moved = flowJson(projection.moved);
   detail::schemeMembers(Members(moved["to"]), forWriting(projection.to));
   moved["unplaced"] = flowJson(projection.unplaced);
-  Json& records = moved["perPartition"] = Json::array();
-  for (const analysis::Flow& flow : projection.perPartition) {
-    records.push_back(flow.records);
-  }
+  moved["perPartition"] = collect(projection.perPartition, &analysis::Flow::records);
   Json& matrix = moved["matrix"] = projection.matrix.empty() ? Json() : Json::array();
   for (std::uint32_t source = 0; source < projection.rows; ++source) {
     for (std::uint32_t target = 0; target < projection.perPartition.size(); ++target) {
@@ -76,10 +73,6 @@ void findingMembers(Members in, TypedFinding& finding, const analysis::Report* r
     typed.expect(fields.hash ? report != nullptr && *fields.hash < report->hashes.size() : !needsHash(fields.what),
                  "producer", "is not the topic's");
   });
-}
-
-void findingListMembers(Members& in, TypedFindings& findings, const analysis::Report& report) {
-  in.list("findings", findings, [&](Members each, TypedFinding& finding) { findingMembers(each, finding, &report); });
 }
 
 void coverageMembers(Members in, sources::Coverage& coverage) {
@@ -132,7 +125,8 @@ void judgedMembers(Members& in, Topic& topic, const analysis::Projection* projec
       topic.role ? std::optional(std::string(roles::roleName(*topic.role))) : std::nullopt;
   in("role", role);
   in.keep(topic.role, roles::roleNamed(role.value_or("")));
-  findingListMembers(in, topic.findings, topic.analysis);
+  in.list("findings", topic.findings,
+          [&](Members each, TypedFinding& finding) { findingMembers(each, finding, &topic.analysis); });
   coverageMembers(in.object("coverage"), topic.coverage);
 }
 

@@ -14,7 +14,9 @@
 #include <keyroute/base/json/reader.hpp>
 #include <keyroute/base/json/write.hpp>
 #include <keyroute/base/limits.hpp>
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/clients/partition/partitioner.hpp>
+#include <keyroute/evidence/analysis/report.hpp>
 
 namespace keyroute::audit::detail {
 
@@ -127,10 +129,7 @@ class Members {
   /// One member of each entry, as a list. The first column that is read makes the entries.
   template <typename T, typename Value>
   void column(std::string_view name, std::vector<T>& entries, Value T::* member, bool isFirst = false) {
-    std::vector<Value> values;
-    for (const T& entry : isReading() ? std::span<const T>() : entries) {
-      values.push_back(entry.*member);
-    }
+    std::vector<Value> values = collect(isReading() ? std::span<const T>() : entries, member);
     (*this)(name, values);
     expect(isFirst || values.size() == entries.size(), name, "has lost or gained an entry");
     for (std::size_t i = 0; isReading() && i < values.size(); ++i) {
@@ -174,11 +173,7 @@ class Members {
   }
   template <typename T>
   static Json toJson(const std::vector<T>& values) {
-    Json array = Json::array();
-    for (const T& value : values) {
-      array.push_back(toJson(value));
-    }
-    return array;
+    return collect(values, [](const T& value) { return toJson(value); });
   }
 
   template <typename T>
@@ -210,7 +205,7 @@ class Members {
   template <typename T>
   void read(std::string_view name, json::Node node, std::vector<T>& values) const {
     values.clear();
-    for (const json::Node element : reader_->array(node) ? node : json::Node()) {
+    for (const json::Node element : reader_->elements(node)) {
       expect(element.isSet(), name, "must hold no null");
       read(name, element, values.emplace_back());
     }
@@ -220,5 +215,15 @@ class Members {
   json::Reader* reader_ = nullptr;
   json::Node node_;
 };
+
+/// The one list of a report's members, for JSON in both directions. What is read is safe to word and to draw.
+
+/// Those of `analyze --json`, up to its what-if.
+void analysisMembers(Members& topic, analysis::Report& report);
+
+/// After those, what else the app needs to draw the topic.
+void drawingMembers(Members& drawing, analysis::Report& report);
+
+void schemeMembers(Members in, analysis::Scheme& scheme);
 
 }  // namespace keyroute::audit::detail

@@ -6,6 +6,7 @@
 
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/numbers.hpp>
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/base/text.hpp>
 #include <keyroute/clients/keys/key_format.hpp>
 #include <keyroute/evidence/report/page_style.hpp>
@@ -27,10 +28,6 @@ std::string asHtml(std::string_view text) {
     html += isMarkup ? fmt::format("&#{};", static_cast<int>(letter)) : std::string(1, letter);
   }
   return html;
-}
-
-double percentOf(std::uint64_t part, std::uint64_t whole) {
-  return whole == 0 ? 0 : 100 * static_cast<double>(part) / static_cast<double>(whole);
 }
 
 std::string findingHtml(const Finding& finding) {
@@ -100,7 +97,7 @@ std::string partitionChart(const analysis::Report& report) {
     double top = 100;
     for (const auto& [style, records] :
          {std::pair("bar", column.main), {"error", column.stray}, {"rest", column.rest}}) {
-      if (const double height = percentOf(records, peak); records > 0) {
+      if (const double height = 100 * shareOf(records, peak); records > 0) {
         top -= height;
         html += fmt::format(R"(<rect class="{}" x="{}" y="{:.1f}" width="8" height="{:.1f}"/>)", style, (i * 10) + 1,
                             top, height);
@@ -123,7 +120,7 @@ std::string writersHtml(const analysis::Report& report) {
     const bool isStray = writer->stray == true;
     html += fmt::format(R"(<tr class="{}"><td>{}<i class="meter" style="width:{:.1f}%"></i><td>{}{}<td class="n">{})",
                         isStray ? "error" : "bar", asHtml(analysis::nameWriter(report.attribution, *writer)),
-                        percentOf(writer->records, report.total.records),
+                        100 * shareOf(writer->records, report.total.records),
                         asHtml(analysis::describeHashing(report, *writer)),
                         isStray ? R"( <span class="grade">stray</span>)" : "", withCommas(writer->records));
   }
@@ -134,14 +131,11 @@ std::string writersHtml(const analysis::Report& report) {
 std::string keysHtml(std::string_view title, const std::vector<analysis::KeyCount>& counts) {
   constexpr std::size_t kMostPlaces = 4;
   std::string html = fmt::format(R"(<h3>{}</h3><table><tr><th>key<th>partitions<th class="n">records)", title);
-  for (const analysis::KeyCount& key : std::span(counts).first(std::min(kMostPageKeys, counts.size()))) {
-    std::string places;
-    for (const analysis::KeyOnPartition& on :
-         std::span(key.partitions).first(std::min(kMostPlaces, key.partitions.size()))) {
-      places += fmt::format("{}{}", places.empty() ? "" : ", ", on.partition);
-    }
-    html += fmt::format(R"(<tr><td>{}<td>{}{}<td class="n">{})", asHtml(inQuotes(keys::displayKey(key.key))), places,
-                        key.partitions.size() > kMostPlaces ? ", …" : "", withCommas(key.load.records));
+  for (const analysis::KeyCount& key : firstFew(counts, kMostPageKeys)) {
+    const auto places = collect(firstFew(key.partitions, kMostPlaces), &analysis::KeyOnPartition::partition);
+    html += fmt::format(R"(<tr><td>{}<td>{}{}<td class="n">{})", asHtml(inQuotes(keys::displayKey(key.key))),
+                        fmt::join(places, ", "), key.partitions.size() > kMostPlaces ? ", …" : "",
+                        withCommas(key.load.records));
   }
   return html + "</table>";
 }

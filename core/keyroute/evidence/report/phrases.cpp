@@ -9,6 +9,7 @@
 #include <keyroute/base/encoding.hpp>
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/numbers.hpp>
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/base/text.hpp>
 #include <keyroute/clients/fit/fit.hpp>
 #include <keyroute/evidence/analysis/detail/key_encoding.hpp>
@@ -20,9 +21,8 @@ std::string partOf(std::uint64_t part, std::uint64_t whole, std::string_view nou
   if (part >= whole && whole > 1 && !estimated) {
     return "all " + counted(whole, noun);
   }
-  const double share = whole == 0 ? 0 : std::min(1.0, static_cast<double>(part) / static_cast<double>(whole));
   return fmt::format("{}{} of {} ({})", estimated ? "about " : "", withCommas(part), counted(whole, noun),
-                     percent(share));
+                     percent(std::min(1.0, shareOf(part, whole))));
 }
 
 std::string listPartitions(std::span<const std::uint32_t> ascending) {
@@ -136,12 +136,10 @@ std::string whenBetween(std::optional<std::int64_t> lastOldMs, std::optional<std
 }
 
 std::string describeGrowth(const Report& report) {
-  std::vector<std::string> steps;
-  for (const Growth& growth : report.growth) {
-    steps.push_back(fmt::format("from {} to {} partitions{}", growth.from, growth.to,
-                                whenBetween(growth.lastOldMs, growth.firstNewMs)));
-  }
-  return listInWords(steps);
+  return listInWords(collect(report.growth, [](const Growth& growth) {
+    return fmt::format("from {} to {} partitions{}", growth.from, growth.to,
+                       whenBetween(growth.lastOldMs, growth.firstNewMs));
+  }));
 }
 
 std::string describeEncodings(const LogicalKeys& keys) {
@@ -178,7 +176,7 @@ std::string describeCause(const Report& report, const Skew& skew, bool inBytes) 
       return fmt::format("{} {} of that. More partitions cannot split a key",
                          skew.hotKeys == 1 ? fmt::format("One hot key, {}, makes", key)
                                            : fmt::format("{} hot keys, led by {}, make", skew.hotKeys, key),
-                         percent(static_cast<double>(skew.hotLoad) / static_cast<double>(skew.peak)));
+                         percent(shareOf(skew.hotLoad, skew.peak)));
     }
     case SkewCause::FewKeys:
       return fmt::format("{} too few to spread over {}", counted(report.keys, "key is", "keys are"),

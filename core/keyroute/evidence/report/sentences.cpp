@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <numeric>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/numbers.hpp>
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/base/text.hpp>
 #include <keyroute/evidence/report/phrases.hpp>
 #include <keyroute/evidence/report/wording.hpp>
@@ -23,9 +23,7 @@ using detail::Sentences;
 constexpr std::size_t kNamedTopics = 5;
 
 std::string listTopics(std::span<const std::string> names) {
-  std::vector<std::string> quoted(names.size());
-  std::ranges::transform(names, quoted.begin(), [](const std::string& name) { return inQuotes(name); });
-  return listSome(quoted, kNamedTopics);
+  return listSome(collect(names, [](const std::string& name) { return inQuotes(name); }), kNamedTopics);
 }
 
 /// `murmur2 on 6 partitions`.
@@ -179,8 +177,8 @@ void wordTopic(Topic& topic, const SharedFinding* join, Reader reader) {
   const analysis::Report& report = topic.analysis;
   std::vector<std::string> clauses;
   const auto say = [&](bool holds, std::string clause) {
-    if (holds && !clause.empty() && std::ranges::count(clauses, clause) == 0) {
-      clauses.push_back(std::move(clause));
+    if (holds && !clause.empty()) {
+      appendOnce(clauses, std::move(clause));
     }
   };
   say(topic.coverage.isIncomplete(), "incomplete");
@@ -213,10 +211,6 @@ void wordTopic(Topic& topic, const SharedFinding* join, Reader reader) {
   say(report.input.brokenRows > 0, counted(report.input.brokenRows, "broken row"));
   say(join != nullptr, join != nullptr ? joinClause(*join, topic.name()) : "");
   topic.summary = fmt::to_string(fmt::join(clauses, "; "));
-}
-
-std::uint64_t unlistedTopics(const Report& report) {
-  return std::reduce(report.unlisted.topics.begin(), report.unlisted.topics.end());
 }
 
 /// Each warning and error, with its topic's name if it has one.
@@ -297,8 +291,8 @@ std::string headline(const Report& report) {
     }
   }
   return fmt::format(
-      "{} and {}{}{}.{}{}", counted(report.topics.size() + unlistedTopics(report), "topic"), counted(records, "record"),
-      counts.empty() ? "" : ": ", listInWords(counts),
+      "{} and {}{}{}.{}{}", counted(report.topics.size() + sumOf(report.unlisted.topics), "topic"),
+      counted(records, "record"), counts.empty() ? "" : ": ", listInWords(counts),
       partial > 0 ? fmt::format(" {} read only in part.", counted(partial, "topic was", "topics were")) : "",
       report.groups == 0 ? ""
                          : fmt::format(" {}: {} with warnings.", counted(report.groups, "consumer group"),
@@ -307,7 +301,7 @@ std::string headline(const Report& report) {
 
 std::string describeUnlisted(const Report& report) {
   std::vector<std::string> parts;
-  if (const std::uint64_t topics = unlistedTopics(report)) {
+  if (const std::uint64_t topics = sumOf(report.unlisted.topics)) {
     parts.push_back(fmt::format("the worst {} of {}", withCommas(report.topics.size()),
                                 counted(report.topics.size() + topics, "topic")));
   }

@@ -108,13 +108,12 @@ class TopicSentences {
       case Case::ErasedButLive:
         return {fmt::format("{} still live, in {}", counted(fields_.total, "erased key is", "erased keys are"),
                             counted(fields_.count, "copy", "copies")),
-                either("write their tombstones with --repair-list FILE, send each to its partition, and run this again",
+                either("send each tombstone of --repair-list FILE to its partition, and run this again",
                        "save the repair list under Undeleted rows, and send each tombstone to its partition"),
                 counted(fields_.total, "erased key is", "erased keys are") + " still live"};
       case Case::ErasedOtherwise:
         return {fmt::format("{} live under other bytes than the list gives: another serializer, with leading zeros, or "
-                            "without the list's "
-                            "spaces, quotes or other columns. Those copies get no tombstone",
+                            "without the list's spaces, quotes or other columns. Those copies get no tombstone",
                             counted(fields_.count, "erased key is", "erased keys are")),
                 either("see their bytes with `keyroute find`, and list those too or give --key-format",
                        "list them exactly as the topic has them"),
@@ -188,11 +187,11 @@ class TopicSentences {
                                    : fmt::format("{} hash{}{} by {}", who, writers.isPlural ? "" : "es",
                                                  writers.isPartly ? " some keys" : "", nameHash(report_, stray));
     const std::string message = fmt::format(
-        "{} {} {}keys to other partitions than {}{}. {} {}, where {} {}", startSentence(who), writers.verb("send"),
-        writers.isPartly ? "some " : "",
+        "{} {} {}keys to other partitions than {}{}. {} {}, where the rest of the topic has {}", startSentence(who),
+        writers.verb("send"), writers.isPartly ? "some " : "",
         others.name.empty() || writers.isPartly ? "the others do" : others.name + (others.isPlural ? " do" : " does"),
         soOutOfOrder(report_, fields_.count), writers.isPlural ? "They use" : "It uses",
-        nameHashAndClient(report_, stray), "the rest of the topic has", nameHash(report_, established));
+        nameHashAndClient(report_, stray), nameHash(report_, established));
     if (fields_.what == Case::StrayClient) {
       return {message, fixFor(stray), clause};
     }
@@ -337,8 +336,7 @@ class TopicSentences {
                                askOneKey}
                    : Sentences{
                          "Each key counts once, however many records it has. One client shows with a dozen keys or "
-                         "two, "
-                         "and a mix with more",
+                         "two, and a mix with more",
                          report_.coverageIsKnown ? askOneKey : "capture more of the topic, or " + askOneKey};
       case Case::OnePartition:
         return {report_.partitions > 1

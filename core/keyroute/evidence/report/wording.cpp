@@ -6,9 +6,9 @@
 
 #include <fmt/format.h>
 
-#include <keyroute/base/date.hpp>
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/numbers.hpp>
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/base/text.hpp>
 #include <keyroute/evidence/count/label_safety.hpp>
 #include <keyroute/evidence/report/phrases.hpp>
@@ -94,10 +94,7 @@ std::string nameWriter(const LabelledWriters& attribution, const Writer& writer)
   // `billing` speaks for itself as a `source`, but `2` as a `schema-version` does not.
   std::string name = detail::namesService(*header) ? inQuotes(*writer.name)
                                                    : fmt::format("{}={}", printable(*header), inQuotes(*writer.name));
-  std::vector<std::string> ids;
-  for (const std::int64_t id : std::span(writer.producerIds).first(std::min(kNamedIds, writer.producerIds.size()))) {
-    ids.push_back(std::to_string(id));
-  }
+  auto ids = collect(firstFew(writer.producerIds, kNamedIds), [](std::int64_t id) { return std::to_string(id); });
   if (writer.hasMoreProducerIds || writer.producerIds.size() > kNamedIds) {
     ids.emplace_back("others");
   }
@@ -109,11 +106,8 @@ std::string describeHashing(const Report& report, const Writer& writer) {
   for (const std::size_t index : writer.hashes) {
     const FittedHash& hash = report.hashes[index];
     const bool isStale = hash.standing == Standing::StaleCount && writer.stray == true;
-    std::string name =
-        detail::nameHash(report, hash) + (isStale ? " over " + counted(hash.partitions, "partition") : "");
-    if (std::ranges::count(hashes, name) == 0) {
-      hashes.push_back(std::move(name));
-    }
+    appendOnce(hashes,
+               detail::nameHash(report, hash) + (isStale ? " over " + counted(hash.partitions, "partition") : ""));
   }
   if (!hashes.empty() || writer.stray == true) {
     return hashes.empty() ? "no known hash" : listInWords(hashes);
@@ -205,6 +199,41 @@ std::string_view causeName(SkewCause cause) {
   constexpr std::array<std::string_view, 7> kNames = {"even",    "hot-keys", "few-keys", "unlucky-hashing",
                                                       "keyless", "growth",   "unknown"};
   return kNames[static_cast<std::size_t>(cause)];
+}
+
+std::vector<Moment> moments(const Report& report) {
+  std::vector<Moment> found;
+  const auto add = [&](std::optional<std::int64_t> timeMs, std::string what) {
+    if (timeMs) {
+      found.push_back({*timeMs, std::move(what)});
+    }
+  };
+  for (std::size_t i = 0; i < report.hashes.size(); ++i) {
+    const FittedHash& stray = report.hashes[i];
+    const bool isToldAlready = i > 0 && stray.hashesLike(report.hashes[i - 1]);
+    if (stray.time && !isToldAlready && (stray.standing == Standing::Stray || stray.standing == Standing::StaleCount)) {
+      const std::string writers = detail::writersOf(report, stray).name;
+      add(stray.time->firstMs,
+          fmt::format("The first stray record here{}, placed by {} on {}.", writers.empty() ? "" : " of " + writers,
+                      detail::nameHash(report, stray), counted(stray.partitions, "partition")));
+    }
+  }
+  for (const Switch& change : report.switches) {
+    add(change.firstNewMs,
+        fmt::format("The hash changes from {} to {}.", detail::nameHash(report, report.hashes[change.from]),
+                    detail::nameHash(report, report.hashes[change.to])));
+  }
+  for (const Growth& growth : report.growth) {
+    add(growth.firstNewMs, fmt::format("The topic has grown from {} to {} partitions.", growth.from, growth.to));
+  }
+  for (const Growth& late : report.lateArrivals) {
+    add(late.firstNewMs, fmt::format("Partitions from {} up get their first record.", late.from));
+  }
+  if (const auto& keys = report.logicalKeys) {
+    add(keys->sinceMs, fmt::format("Keys come in a new encoding: {}.", detail::describeEncodings(*keys)));
+  }
+  std::ranges::sort(found, {}, &Moment::timeMs);
+  return found;
 }
 
 }  // namespace keyroute::analysis

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <keyroute/base/date.hpp>
 #include <keyroute/base/finding.hpp>
@@ -49,5 +50,14 @@ namespace keyroute::analysis {
 [[nodiscard]] std::string_view verdictName(Verdict verdict);
 [[nodiscard]] std::string_view causeName(SkewCause cause);
 [[nodiscard]] std::string_view encodingCauseName(EncodingCause cause);
+
+/// The first record that shows a change in how a topic is written.
+struct Moment {
+  std::int64_t timeMs = 0;
+  std::string what;  ///< A sentence.
+};
+
+/// Where each stray, switch, resize and new key encoding began, in order of time.
+[[nodiscard]] std::vector<Moment> moments(const Report& report);
 
 }  // namespace keyroute::analysis

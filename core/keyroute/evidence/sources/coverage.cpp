@@ -5,6 +5,7 @@
 
 #include <keyroute/base/date.hpp>
 #include <keyroute/base/numbers.hpp>
+#include <keyroute/base/ranges.hpp>
 
 namespace keyroute::sources {
 
@@ -57,7 +58,7 @@ Findings findings(const Coverage& coverage, bool asksWhatIsLive) {
 
 std::string namePartitions(std::span<const std::uint32_t> partitions) {
   constexpr std::size_t kNamedPartitions = 8;
-  const auto named = partitions.first(std::min(partitions.size(), kNamedPartitions));
+  const auto named = firstFew(partitions, kNamedPartitions);
   return fmt::format(
       "partition{} {}{}", partitions.size() == 1 ? "" : "s", fmt::join(named, ", "),
       named.size() < partitions.size() ? fmt::format(" and {} more", partitions.size() - named.size()) : "");

@@ -315,11 +315,21 @@ bool isOffsetListing(const Snapshot& listing) {
   return hasFirstPartition && withGaps <= 1;
 }
 
+/// A JSON reply as it is pasted from a ticket or a chat, without the Markdown fence around it.
+std::string_view withoutFence(std::string_view text) {
+  constexpr std::string_view kFence = "```";
+  std::string_view inner = trim(text);
+  if (!takeLine(inner).starts_with(kFence)) {
+    return text;
+  }
+  return inner.substr(0, inner.size() - (inner.ends_with(kFence) ? kFence.size() : 0));
+}
+
 }  // namespace
 
 bool isTable(std::string_view firstBytes) {
   const std::string head = plainText(decodeStart(firstBytes.substr(0, kHeadBytes)));
-  if (detail::startsAsReply(head)) {
+  if (detail::startsAsReply(withoutFence(head))) {
     return true;
   }
   Snapshot listing;
@@ -346,11 +356,9 @@ bool isTable(std::string_view firstBytes) {
 
 Result<void> read(std::string bytes, const Origin& origin, Snapshot& snapshot) {
   const Result<DecodedText> decoded = decodeText(std::move(bytes));
-  if (!decoded) {
-    return fail(decoded.error().message);
-  }
-  if (detail::startsAsReply(std::string_view(decoded->text).substr(0, kHeadBytes))) {
-    return detail::addReply(decoded->text, origin.topic, snapshot);
+  KEYROUTE_RETURN_IF_ERROR(decoded);
+  if (const std::string_view reply = withoutFence(decoded->text); detail::startsAsReply(reply.substr(0, kHeadBytes))) {
+    return detail::addReply(std::string(reply), origin.topic, snapshot);
   }
   return TableReader(origin, snapshot).read(plainText(decoded->text));
 }

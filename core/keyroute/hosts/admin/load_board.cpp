@@ -102,9 +102,7 @@ Result<void> LoadBoard::reserve(bool isNewReporter, std::size_t entries) {
 }
 
 Result<void> LoadBoard::add(const proxy::LoadReport& report, std::int64_t nowMs) {
-  if (auto room = reserve(!filters_.contains(report.reporter), report.segments.size()); !room) {
-    return room;
-  }
+  KEYROUTE_RETURN_IF_ERROR(reserve(!filters_.contains(report.reporter), report.segments.size()));
   Filter& filter = filters_[report.reporter];
   filter.intervalMs = report.intervalMs;
   filter.expiresAtMs = nowMs + std::clamp(kMissedReports * filter.intervalMs, kShortestSilenceMs, kLongestSilenceMs);
@@ -120,9 +118,7 @@ Result<void> LoadBoard::add(const proxy::LoadReport& report, std::int64_t nowMs)
 Result<void> LoadBoard::add(const std::string& topic, RateReport report, std::int64_t nowMs) {
   auto& reports = standing_[topic];
   const std::size_t entries = report.segments ? report.segments->size() : 0;
-  if (auto room = reserve(!reports.contains(report.reporter), entries); !room) {
-    return room;
-  }
+  KEYROUTE_RETURN_IF_ERROR(reserve(!reports.contains(report.reporter), entries));
   Standing& standing = reports[report.reporter];
   entries_ += entries;
   entries_ -= standing.report.segments ? standing.report.segments->size() : 0;

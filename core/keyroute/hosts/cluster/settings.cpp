@@ -250,9 +250,7 @@ Result<Connection> makeConnection(std::span<const Setting> given, const ReadFile
       return fail(setting.label() + " refers to a config provider, which only Java resolves: give the value itself");
     }
   }
-  if (const Result<void> translated = JavaTranslation(given, readFile, connection).run(); !translated) {
-    return fail(translated.error().message);
-  }
+  KEYROUTE_RETURN_IF_ERROR(JavaTranslation(given, readFile, connection).run());
   for (const Setting& setting : given) {
     if (setting.name == "bootstrap.servers" || setting.name == "metadata.broker.list") {
       connection.brokers = setting.value;

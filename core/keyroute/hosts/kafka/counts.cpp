@@ -1,5 +1,6 @@
 #include <keyroute/hosts/kafka/counts.hpp>
 
+#include <keyroute/base/text.hpp>
 #include <keyroute/clients/roles/topic_role.hpp>
 #include <keyroute/hosts/limits.hpp>
 
@@ -12,11 +13,6 @@ constexpr std::array<std::string_view, 7> kUnreadLabels{"tls",       "sasl",    
                                                         "bad_batch", "too_large", "unanswered"};
 constexpr std::string_view kOverflowLabel = "_other";
 
-bool suitsLabel(char letter) {
-  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || (letter >= '0' && letter <= '9') ||
-         letter == '.' || letter == '_' || letter == '-' || letter == '/';
-}
-
 }  // namespace
 
 std::string clientLabel(std::string_view clientId) {
@@ -24,7 +20,8 @@ std::string clientLabel(std::string_view clientId) {
   std::string label(clientId.empty() ? "_none" : clientId.substr(0, limits::kKafkaClientBytes));
   for (std::size_t at = 0; at < label.size(); ++at) {
     // In a counter's name, `.topic.` ends the client.
-    if (!suitsLabel(label[at]) || (label[at] == '.' && std::string_view(label).substr(at).starts_with(".topic"))) {
+    if (!isAlphanumeric(label[at], "._-/") ||
+        (label[at] == '.' && std::string_view(label).substr(at).starts_with(".topic"))) {
       label[at] = '_';
     }
   }

@@ -8,6 +8,7 @@
 #include <fmt/ranges.h>
 
 #include <keyroute/base/name_index.hpp>
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/base/text.hpp>
 #include <keyroute/clients/partition/placement.hpp>
 #include <keyroute/clients/roles/topic_role.hpp>
@@ -33,12 +34,6 @@ bool beatsChance(std::size_t keys, std::uint32_t partitions) {
   return keys >= kFewestKeys && odds >= kOddsAgainstChance;
 }
 
-void addOnce(std::vector<std::string>& list, std::string_view item) {
-  if (std::ranges::count(list, item) == 0) {
-    list.emplace_back(item);
-  }
-}
-
 /// A client left at its default is far likelier than one that was set to another wrong hash.
 std::string describeFit(const std::vector<const Partitioner*>& fitting, const Partitioner& expected) {
   const bool byDefault = std::ranges::any_of(fitting, &Partitioner::isDefault);
@@ -49,10 +44,10 @@ std::string describeFit(const std::vector<const Partitioner*>& fitting, const Pa
     if (one->isDefault != byDefault) {
       continue;
     }
-    addOnce(hashes, partition::hashName(one->formula.hash));
-    addOnce(clients, byDefault ? one->client : one->name);
+    appendOnce(hashes, partition::hashName(one->formula.hash));
+    appendOnce(clients, byDefault ? one->client : one->name);
     if (const Partitioner* const setting = partition::settingToMatch(*one, expected.formula)) {
-      addOnce(mends, fmt::format("in {}, use {}", one->client, setting->setting));
+      appendOnce(mends, fmt::format("in {}, use {}", one->client, setting->setting));
     }
   }
   if (mends.empty()) {

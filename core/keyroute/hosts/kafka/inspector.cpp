@@ -8,7 +8,6 @@
 #include <keyroute/base/topic_name.hpp>
 #include <keyroute/clients/partition/placement.hpp>
 #include <keyroute/clients/roles/topic_role.hpp>
-#include <keyroute/clients/wire/old_messages.hpp>
 #include <keyroute/clients/wire/record_batch.hpp>
 
 namespace keyroute::kafka {

@@ -7,6 +7,7 @@
 #include <keyroute/base/encoding.hpp>
 #include <keyroute/base/json/reader.hpp>
 #include <keyroute/base/limits.hpp>
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/hosts/proxy/protocol.hpp>
 #include <keyroute/routing/kafka/settings.hpp>
 
@@ -20,11 +21,7 @@ constexpr std::int64_t kLargestNumber = std::int64_t{1} << 53U;
 
 template <typename Items, typename Write>
 std::string jsonList(const Items& items, const Write& write) {
-  std::string text = "[";
-  for (const auto& item : items) {
-    text.append(text.size() > 1 ? "," : "").append(write(item));
-  }
-  return text + "]";
+  return fmt::format("[{}]", fmt::join(collect(items, write), ","));
 }
 
 std::string topicJson(const TopicDescription& topic, std::uint64_t nowMs) {
@@ -59,7 +56,7 @@ TopicDescription readTopicDescription(json::Reader& reader, json::Node node, std
   };
   TopicDescription topic{readShortText(reader, reader.required(node, "name")),
                          readTopicId(reader, node["id"]).value_or(""), partitions(node), true};
-  for (const json::Node count : reader.array(node["earlier"]) ? node["earlier"] : json::Node()) {
+  for (const json::Node count : reader.elements(node["earlier"])) {
     const auto ageMs = static_cast<std::uint64_t>(reader.integer(count["ageMs"], 0, kLargestNumber).value_or(0));
     topic.earlier.push_back({partitions(count), nowMs - ageMs});
   }
@@ -74,7 +71,7 @@ StrayReport readStray(json::Reader& reader, json::Node node) {
                     readShortText(reader, reader.required(node, "client")), records("misplaced"), records("refused")};
   if (node["cause"].isSet()) {
     stray.diagnosis = Diagnosis{.cause = readShortText(reader, node["cause"], kLongestCause)};
-    for (const json::Node name : reader.array(node["partitioners"]) ? node["partitioners"] : json::Node()) {
+    for (const json::Node name : reader.elements(node["partitioners"])) {
       if (stray.diagnosis->partitioners.size() < kMostPartitioners) {
         stray.diagnosis->partitioners.push_back(readShortText(reader, name));
       }
@@ -100,12 +97,9 @@ Result<Report> readReport(std::string bytes, std::uint64_t nowMs) {
   json::Reader reader;
   reader.integer(reader.required(root, "version"), proxy::kProtocolVersion, proxy::kProtocolVersion);
   Report report{readShortText(reader, root["tag"])};
-  for (const json::Node topic : reader.array(root["topics"]) ? root["topics"] : json::Node()) {
-    report.topics.push_back(readTopicDescription(reader, topic, nowMs));
-  }
-  for (const json::Node stray : reader.array(root["strays"]) ? root["strays"] : json::Node()) {
-    report.strays.push_back(readStray(reader, stray));
-  }
+  report.topics = collect(reader.elements(root["topics"]),
+                          [&](json::Node each) { return readTopicDescription(reader, each, nowMs); });
+  report.strays = collect(reader.elements(root["strays"]), [&](json::Node each) { return readStray(reader, each); });
   if (reader.failed()) {
     return fail(describeFirst(reader.takeProblems(), "report"));
   }

@@ -50,9 +50,7 @@ Checked<void> readIggyPartitioning(json::Node partitioning, Batch& batch, Record
 
 Checked<void> readIggyBody(json::Node root, Batch& batch, Record& record) {
   const auto partitioning = onlyMember(root, "partitioning");
-  if (!partitioning) {
-    return tl::unexpected(partitioning.error());
-  }
+  KEYROUTE_RETURN_IF_ERROR(partitioning);
   const json::Node messages = root["messages"];
   if (!partitioning->isObject() || !messages.isArray() || messages.size() == 0) {
     return invalidBody(R"(the body needs "partitioning" and at least one of "messages")");

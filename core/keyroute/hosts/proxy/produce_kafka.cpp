@@ -97,16 +97,12 @@ class KafkaBodyReader {
     }
     const std::string_view listName = endpoint_.api == Api::V2 ? "records" : "entries";
     const auto list = batch_.parse(body).and_then([&](json::Node root) { return onlyMember(root, listName); });
-    if (!list) {
-      return tl::unexpected(list.error());
-    }
+    KEYROUTE_RETURN_IF_ERROR(list);
     if (!list->isArray()) {
       return invalidBody(fmt::format(R"(the body needs an array named "{}")", listName));
     }
     for (const json::Node record : *list) {
-      if (auto added = addRecord(record, 0); !added) {
-        return added;
-      }
+      KEYROUTE_RETURN_IF_ERROR(addRecord(record, 0));
     }
     return {};
   }
@@ -142,9 +138,7 @@ class KafkaBodyReader {
   Checked<void> readPartition(json::Node node, std::size_t base, Record& record) const {
     const std::string_view name = endpoint_.api == Api::V2 ? "partition" : "partition_id";
     const auto member = onlyMember(node, name);
-    if (!member) {
-      return tl::unexpected(member.error());
-    }
+    KEYROUTE_RETURN_IF_ERROR(member);
     if (member->exists() && endpoint_.partition && ingress_ == Ingress::Strimzi) {
       return invalidBody("Strimzi takes a partition from the path or from a record, never from both");
     }
@@ -167,9 +161,7 @@ class KafkaBodyReader {
     if (key && key->isSet() && endpoint_.api != Api::V2) {
       const auto type =
           key->isObject() ? onlyMember(*key, "type") : invalidBody(R"(a v3 key is an object with "type" and "data")");
-      if (!type) {
-        return tl::unexpected(type.error());
-      }
+      KEYROUTE_RETURN_IF_ERROR(type);
       format = formatOfV3Key(*key, *type);
       key = onlyMember(*key, "data");
     }

@@ -1,6 +1,5 @@
 #include <keyroute/hosts/proxy/protocol.hpp>
 
-#include <algorithm>
 #include <array>
 #include <limits>
 
@@ -110,7 +109,7 @@ std::optional<ServerLink> readServerLink(json::Reader& reader, json::Node node) 
 
 Scope readScope(json::Reader& reader, json::Node paths) {
   Scope scope;
-  for (const json::Node path : reader.array(paths) ? paths : json::Node()) {
+  for (const json::Node path : reader.elements(paths)) {
     if (const Result<void> added = scope.add(reader.string(path).value_or("")); !added) {
       reader.error(path, "invalid-source", added.error().message);
     }
@@ -229,7 +228,7 @@ Result<LoadReport> readLoadReport(std::string bytes) {
     report.reporter = reporter.value_or("");
     report.intervalMs = reader.count(reader.required(root, "intervalMs"), 1, 0xffffffff).value_or(1);
     const json::Node segments = reader.required(root, "segments");
-    for (const json::Node load : reader.array(segments) ? segments : json::Node()) {
+    for (const json::Node load : reader.elements(segments)) {
       if (isOpenObject(reader, load)) {
         report.segments.push_back({std::string(reader.string(reader.required(load, "topic")).value_or("")),
                                    readCounter(reader, load, "segment"), readCounter(reader, load, "messages"),

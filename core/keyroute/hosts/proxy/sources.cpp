@@ -68,9 +68,7 @@ class FieldReader {
         if (!event_ && looksInBody(source)) {
           return Reading::NeedsBody;
         }
-        if (auto taken = readSource(source); !taken) {
-          return tl::unexpected(std::move(taken.error()));
-        }
+        KEYROUTE_RETURN_IF_ERROR(readSource(source));
         if (found_) {
           break;
         }
@@ -112,9 +110,7 @@ class FieldReader {
       if (!hasName(header, name)) {
         continue;
       }
-      if (auto taken = (this->*use)(header.value); !taken) {
-        return taken;
-      }
+      KEYROUTE_RETURN_IF_ERROR((this->*use)(header.value));
     }
     return {};
   }
@@ -126,9 +122,7 @@ class FieldReader {
         continue;
       }
       auto value = decodeQueryPart(rawValue);
-      if (auto taken = value ? take(batch_.keep(std::move(*value))) : brokenEscape("the query"); !taken) {
-        return taken;
-      }
+      KEYROUTE_RETURN_IF_ERROR(value ? take(batch_.keep(std::move(*value))) : brokenEscape("the query"));
     }
     return {};
   }
@@ -147,16 +141,12 @@ class FieldReader {
   }
 
   Checked<void> readNode(const Checked<json::Node>& node) {
-    if (!node) {
-      return tl::unexpected(node.error());
-    }
+    KEYROUTE_RETURN_IF_ERROR(node);
     if (field_ != Field::Markers || !node->isArray()) {
       return takeScalar(*node);
     }
     for (const json::Node marker : *node) {
-      if (auto taken = takeScalar(marker); !taken) {
-        return taken;
-      }
+      KEYROUTE_RETURN_IF_ERROR(takeScalar(marker));
     }
     return {};
   }

@@ -123,9 +123,7 @@ sources::Coverage sampleTopic(const importer::AdminGet& get, const importer::Clu
       for (std::int64_t entry = std::max<std::int64_t>(range.first - before, 0); entry < ledger.entries; ++entry) {
         const std::string path = pathOf(range.partition, fmt::format("ledger/{}/entry/{}", ledger.id, entry));
         const Result<importer::AdminReply> reply = importer::succeeded(path, get(path), scope);
-        if (!reply) {
-          return fail(reply.error().message);
-        }
+        KEYROUTE_RETURN_IF_ERROR(reply);
         const std::array<dump::Header, 1> producer{
             {{kProducerHeader, headerOf(*reply, "X-Pulsar-producer-name").value_or("")}}};
         std::string keyText;

@@ -8,7 +8,6 @@
 #include <keyroute/evidence/report/excerpt.hpp>
 #include <keyroute/evidence/report/json.hpp>
 #include <keyroute/evidence/report/redaction.hpp>
-#include <keyroute/evidence/report/saved.hpp>
 
 namespace keyroute::share {
 namespace {

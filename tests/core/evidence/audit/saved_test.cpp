@@ -6,7 +6,6 @@
 #include <keyroute/changes/intake/kind.hpp>
 #include <keyroute/evidence/report/json.hpp>
 #include <keyroute/evidence/report/page.hpp>
-#include <keyroute/evidence/report/saved.hpp>
 
 #include "tests/core/evidence/audit/incidents.hpp"
 

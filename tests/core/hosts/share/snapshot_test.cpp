@@ -5,7 +5,6 @@
 #include <keyroute/evidence/dump/reader.hpp>
 #include <keyroute/evidence/report/excerpt.hpp>
 #include <keyroute/evidence/report/json.hpp>
-#include <keyroute/evidence/report/moments.hpp>
 #include <keyroute/evidence/report/page.hpp>
 #include <keyroute/evidence/report/wording.hpp>
 #include <keyroute/hosts/share/snapshot.hpp>

@@ -1,7 +1,5 @@
 #include <keyroute/evidence/analysis/detail/hash_cache.hpp>
 
-#include <algorithm>
-
 #include <keyroute/base/words.hpp>
 #include <keyroute/clients/batch/batch.hpp>
 #include <keyroute/clients/fit/fit.hpp>

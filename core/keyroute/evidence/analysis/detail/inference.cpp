@@ -7,6 +7,7 @@
 #include <tuple>
 #include <utility>
 
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/base/words.hpp>
 #include <keyroute/clients/fit/long_keys.hpp>
 #include <keyroute/clients/keys/key_format.hpp>
@@ -52,7 +53,7 @@ fit::Model fitAsGuess(std::span<const fit::PlacedKey> keys, fit::Scope scope, st
   constexpr double kLargerOfAMix = 0.4;
   scope.readings *= static_cast<double>(guesses);
   scope.isGuess = true;
-  const fit::Model model = fit::fitHashes(keys.first(std::min(keys.size(), kGuessedKeys)), scope);
+  const fit::Model model = fit::fitHashes(firstFew(keys, kGuessedKeys), scope);
   const bool isWeak = std::ranges::any_of(
       model.fits, [](const fit::Fit& each) { return fit::mixesPoorly(each.formulas.front().hash, each.partitions); });
   return model.share >= kLargerOfAMix && !isWeak ? model : fit::Model();
@@ -63,9 +64,7 @@ fit::Model fitAsGuess(std::span<const fit::PlacedKey> keys, fit::Scope scope, st
 void Inference::schedule(fit::Scope scope) {
   scope_ = scope;
   evidence_.system = scope.system;
-  for (const KeyTable& table : tally_.tables) {
-    unexplainedKeys_ += table.size();
-  }
+  unexplainedKeys_ = sumOf(tally_.tables, &KeyTable::size);
   scheduleSample(kFittedKeys, [this](Sample sample) {
     constexpr double kMostKeys = 0.9;
     evidence_.sample = std::move(sample);
@@ -121,7 +120,7 @@ void Inference::scheduleSample(std::size_t keys, std::function<void(Sample)> the
       isRare ? ++draw->rare : draw->passed = 0;
       std::ranges::sort(copies, std::greater{},
                         [](const Copy* each) { return std::pair(each->load.records, each->partition); });
-      for (const Copy* copy : std::span(copies).first(std::min(kCopiesOfOneKey, copies.size()))) {
+      for (const Copy* copy : firstFew(copies, kCopiesOfOneKey)) {
         draw->sample.push_back({key.bytes, copy->partition, order_.ageOf(copy->partition, order_.spanOf(*copy).first)});
       }
     });
@@ -139,9 +138,7 @@ void Inference::scheduleParts(const Sample& keys) {
     std::optional<HashedPart> grouping;
     std::size_t groups = 0;
   };
-  std::vector<std::string_view> texts(keys.size());
-  std::ranges::transform(keys, texts.begin(), &fit::PlacedKey::key);
-  const std::vector<HashedPart> parts = keys::plausibleParts(texts);
+  const std::vector<HashedPart> parts = keys::plausibleParts(collect(keys, &fit::PlacedKey::key));
   const auto best = std::make_shared<Best>(Best{.keys = keys, .groups = keys.size()});
   for (const HashedPart& part : parts) {
     const auto tryPart = [this, part, best, guesses = parts.size()] {
@@ -186,8 +183,7 @@ void Inference::scheduleKeyFormats() {
       // A set, since keys that differ as text but not as bytes would count twice.
       std::set<std::pair<std::string, std::uint32_t>> encoded;
       bool changesAny = false;
-      for (const fit::PlacedKey& each :
-           std::span(evidence_.sample).first(std::min(evidence_.sample.size(), kGuessedKeys))) {
+      for (const fit::PlacedKey& each : firstFew(evidence_.sample, kGuessedKeys)) {
         Result<std::string> bytes = format.encode(each.key);
         if (!bytes || evidence_.keyFormatHint) {
           return;
@@ -198,10 +194,7 @@ void Inference::scheduleKeyFormats() {
       if (!changesAny) {
         return;
       }
-      Sample placed;
-      for (const auto& [key, partition] : encoded) {
-        placed.push_back({key, partition});
-      }
+      const Sample placed = collect(encoded, [](const auto& each) { return fit::PlacedKey{each.first, each.second}; });
       for (const fit::Fit& fit : fitAsGuess(placed, scope_, keys::allKeyFormats().size()).fits) {
         for (const partition::Partitioner& each : partition::allPartitioners()) {
           if (!evidence_.keyFormatHint && std::ranges::count(fit.formulas, each.formula) > 0 &&
@@ -246,10 +239,9 @@ void Inference::scheduleMarking(int roundsLeft) {
 }
 
 void Inference::mark(std::size_t index, KeyTable& table) {
-  std::vector<std::vector<std::uint32_t>> placed;
-  for (const fit::Fit& fit : evidence_.model.fits) {
-    placed.push_back(hashes_.place(index, fit.formulas.front(), fit.partitions));
-  }
+  const auto placed = collect(evidence_.model.fits, [&](const fit::Fit& fit) {
+    return hashes_.place(index, fit.formulas.front(), fit.partitions);
+  });
   table.forEachKey([&](const KeyView& key) {
     bool unexplained = false;
     key.forEachCopy([&](Copy& copy) {

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
-#include <vector>
 
 #include <keyroute/evidence/analysis/report.hpp>
 #include <keyroute/evidence/count/tally.hpp>

@@ -2,7 +2,6 @@
 #include <array>
 #include <map>
 #include <memory>
-#include <tuple>
 
 #include <xxhash.h>
 

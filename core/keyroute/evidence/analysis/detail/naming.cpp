@@ -1,7 +1,7 @@
 #include <algorithm>
-#include <array>
 #include <numeric>
 
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/clients/partition/placement.hpp>
 #include <keyroute/evidence/analysis/detail/conclusion.hpp>
 
@@ -35,10 +35,7 @@ std::vector<double> likeliestShares(const Evidence& evidence, std::size_t partit
     return (bits >> writer & 1U) != 0 ? shares[writer] : 0;
   };
   std::vector<double> next(shares.size());
-  double all = 0;
-  for (const Overlap& overlap : evidence.overlaps) {
-    all += static_cast<double>(overlap.records);
-  }
+  const auto all = static_cast<double>(sumOf(evidence.overlaps, &Overlap::records));
   for (int round = 0; round < (unknown > 1 || shares[unknown] > 0 ? kRounds : 1); ++round) {
     std::ranges::fill(next, 0);
     for (HashBits bits = 0; bits < evidence.overlaps.size(); ++bits) {
@@ -180,9 +177,7 @@ void scheduleNaming(Agenda& agenda, const Evidence& evidence, const Tally& tally
     hashes.emplace_back(hashOfFit(evidence, i)).share = shares[i];
   }
   const std::vector<std::size_t> order = orderOf(hashes);
-  for (const std::size_t index : order) {
-    report.hashes.push_back(std::move(hashes[index]));
-  }
+  report.hashes = collect(order, [&](std::size_t index) { return hashes[index]; });
   if (!std::ranges::is_sorted(order)) {
     scheduleReordering(agenda, order);
   }

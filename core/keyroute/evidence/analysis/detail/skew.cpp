@@ -4,6 +4,7 @@
 
 #include <keyroute/base/elementary.hpp>
 #include <keyroute/base/limits.hpp>
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/clients/batch/batch.hpp>
 #include <keyroute/clients/fit/long_keys.hpp>
 #include <keyroute/clients/fit/mixture.hpp>
@@ -65,9 +66,7 @@ std::vector<std::uint32_t> countsToTry(std::uint32_t present) {
 class CountRanking {
  public:
   explicit CountRanking(Scheme present) : partitioner_(present.partitioner), counts_(countsToTry(present.partitions)) {
-    for (const std::uint32_t count : counts_) {
-      loads_.emplace_back(count + 1);
-    }
+    loads_ = collect(counts_, [](std::uint32_t count) { return std::vector<std::uint64_t>(count + 1); });
   }
 
   void add(std::size_t index, KeyTable& table, HashCache& hashes) {
@@ -121,10 +120,7 @@ class CountRanking {
 
 Skew measureSkew(const Report& report, const Tally& tally, std::span<const KeyCount> heaviest,
                  std::uint64_t Load::* measure) {
-  Load total;
-  for (const Load& load : report.perPartition) {
-    total += load;
-  }
+  const Load total{sumOf(report.perPartition, &Load::records), sumOf(report.perPartition, &Load::bytes)};
   if (total.*measure == 0) {
     return {};
   }

@@ -4,17 +4,12 @@
 #include <memory>
 #include <tuple>
 
+#include <keyroute/base/ranges.hpp>
+
 namespace keyroute::analysis::detail {
 namespace {
 
 constexpr std::size_t kSurveyedKeys = 1000;
-
-struct KeyLists {
-  HeaviestKeys byRecords;
-  HeaviestKeys byBytes;
-  HeaviestKeys listed;
-  HeaviestKeys split;
-};
 
 bool isSplit(const KeyView& key) {
   if (key.later.empty() || key.bytes.empty()) {
@@ -38,26 +33,61 @@ KeyCount countOf(const KeyView& key) {
   return count;
 }
 
-}  // namespace
+/// The heaviest keys of a stream, by one measure. Equal ones are ordered by their bytes.
+class HeaviestKeys {
+ public:
+  HeaviestKeys(std::size_t limit, std::uint64_t Load::* measure, std::uint64_t least = 0)
+      : limit_(limit), measure_(measure), least_(limit > 0 ? least : UINT64_MAX) {}
 
-void HeaviestKeys::keep(const Ranked& ranked) {
-  kept_.push_back(ranked);
-  if (kept_.size() / 2 >= limit_) {
-    const auto last = kept_.begin() + static_cast<std::ptrdiff_t>(limit_ - 1);
-    std::ranges::nth_element(kept_, last, &Ranked::beats);
-    least_ = last->load;
-    lastOfLeast_ = last->key.bytes;
-    kept_.resize(limit_);
+  /// The key's table must not change before `take`.
+  void offer(const KeyView& key, Load load) {
+    if (load.*measure_ >= least_ && (load.*measure_ > least_ || !lastOfLeast_ || key.bytes < *lastOfLeast_)) {
+      keep({load.*measure_, key});
+    }
   }
-}
 
-std::vector<KeyCount> HeaviestKeys::take() {
-  std::ranges::sort(kept_, &Ranked::beats);
-  kept_.resize(std::min(kept_.size(), limit_));
-  std::vector<KeyCount> counts(kept_.size());
-  std::ranges::transform(kept_, counts.begin(), [](const Ranked& ranked) { return countOf(ranked.key); });
-  return counts;
-}
+  /// Heaviest first.
+  [[nodiscard]] std::vector<KeyCount> take() {
+    std::ranges::sort(kept_, &Ranked::beats);
+    return collect(firstFew(kept_, limit_), [](const Ranked& ranked) { return countOf(ranked.key); });
+  }
+
+ private:
+  struct Ranked {
+    std::uint64_t load = 0;
+    KeyView key;
+
+    [[nodiscard]] bool beats(const Ranked& other) const {
+      return load != other.load ? load > other.load : key.bytes < other.key.bytes;
+    }
+  };
+
+  void keep(const Ranked& ranked) {
+    kept_.push_back(ranked);
+    if (kept_.size() / 2 >= limit_) {
+      const auto last = kept_.begin() + static_cast<std::ptrdiff_t>(limit_ - 1);
+      std::ranges::nth_element(kept_, last, &Ranked::beats);
+      least_ = last->load;
+      lastOfLeast_ = last->key.bytes;
+      kept_.resize(limit_);
+    }
+  }
+
+  std::size_t limit_;
+  std::uint64_t Load::* measure_;
+  std::uint64_t least_;
+  std::optional<std::string_view> lastOfLeast_;
+  std::vector<Ranked> kept_;
+};
+
+struct KeyLists {
+  HeaviestKeys byRecords;
+  HeaviestKeys byBytes;
+  HeaviestKeys listed;
+  HeaviestKeys split;
+};
+
+}  // namespace
 
 void scheduleSurvey(Agenda& agenda, const Tally& tally, const Options& options, Survey& survey, Report& report) {
   double keys = 0;

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 #include <keyroute/evidence/analysis/analysis.hpp>
@@ -12,40 +10,6 @@ namespace keyroute::analysis::detail {
 
 /// A hot key has so many times the average key's load, or half of the topic's.
 inline constexpr double kHotOverAverage = 3;
-
-/// The heaviest keys of a stream, by one measure. Equal ones are ordered by their bytes.
-class HeaviestKeys {
- public:
-  HeaviestKeys(std::size_t limit, std::uint64_t Load::* measure, std::uint64_t least = 0)
-      : limit_(limit), measure_(measure), least_(limit > 0 ? least : UINT64_MAX) {}
-
-  /// The key's table must not change before `take`.
-  void offer(const KeyView& key, Load load) {
-    if (load.*measure_ >= least_ && (load.*measure_ > least_ || !lastOfLeast_ || key.bytes < *lastOfLeast_)) {
-      keep({load.*measure_, key});
-    }
-  }
-  /// Heaviest first.
-  [[nodiscard]] std::vector<KeyCount> take();
-
- private:
-  struct Ranked {
-    std::uint64_t load = 0;
-    KeyView key;
-
-    [[nodiscard]] bool beats(const Ranked& other) const {
-      return load != other.load ? load > other.load : key.bytes < other.key.bytes;
-    }
-  };
-
-  void keep(const Ranked& ranked);
-
-  std::size_t limit_;
-  std::uint64_t Load::* measure_;
-  std::uint64_t least_;
-  std::optional<std::string_view> lastOfLeast_;
-  std::vector<Ranked> kept_;
-};
 
 /// What the keys show without any client's hash.
 struct Survey {

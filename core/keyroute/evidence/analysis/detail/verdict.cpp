@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include <keyroute/base/elementary.hpp>
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/clients/fit/fit.hpp>
 #include <keyroute/clients/fit/long_keys.hpp>
 #include <keyroute/evidence/analysis/detail/conclusion.hpp>
@@ -148,10 +149,8 @@ void findMissingPartitions(const Evidence& evidence, std::span<const std::uint32
   const double keys = static_cast<double>(std::min(widest.keys, evidence.distinctParts.value_or(widest.keys))) *
                       static_cast<double>(widest.onlyRecords) /
                       static_cast<double>(std::max<std::uint64_t>(widest.records, 1));
-  const double reach =
-      std::min(static_cast<double>(empty.size()) / widest.partitions,
-               reachOfSimilarKeys(std::span(evidence.sample).first(std::min<std::size_t>(evidence.sample.size(), 256)),
-                                  scheme, empty));
+  const double reach = std::min(static_cast<double>(empty.size()) / widest.partitions,
+                                reachOfSimilarKeys(firstFew(evidence.sample, 256), scheme, empty));
   if (tooEmptyForChance(keys, reach, empty.size(), widest.partitions)) {
     report.missingPartitions = std::move(empty);
   }

@@ -1,9 +1,8 @@
-#include <keyroute/evidence/analysis/detail/wandering.hpp>
-
 #include <algorithm>
 #include <array>
 
 #include <keyroute/base/elementary.hpp>
+#include <keyroute/evidence/analysis/detail/conclusion.hpp>
 
 namespace keyroute::analysis::detail {
 namespace {

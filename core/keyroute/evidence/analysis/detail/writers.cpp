@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <keyroute/base/elementary.hpp>
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/clients/fit/fit.hpp>
 #include <keyroute/clients/partition/placement.hpp>
 #include <keyroute/evidence/count/label_safety.hpp>
@@ -263,13 +264,10 @@ void chartWriters(LabelledWriters& attribution, const LabelTally& tally, const L
 }  // namespace
 
 WriterKeys::WriterKeys(const Labels& labels, const Report& report) : labels_(labels) {
-  std::vector<Scheme> schemes(report.hashes.size());
-  std::ranges::transform(report.hashes, schemes.begin(), &FittedHash::scheme);
+  const std::vector<Scheme> schemes = collect(report.hashes, &FittedHash::scheme);
   for (const LabelTally& tally : labels.tallies()) {
-    std::vector<OfValue>& writers = byLabel_.emplace_back();
-    for (const LabelValue& value : tally.values) {
-      writers.push_back(keysOfValue(report, schemes, value));
-    }
+    std::vector<OfValue>& writers = byLabel_.emplace_back(
+        collect(tally.values, [&](const LabelValue& value) { return keysOfValue(report, schemes, value); }));
     if (!tally.values.empty() && tally.unlabelled.records > 0) {
       writers.push_back(keysOfValue(report, schemes, tally.unlabelled));
     }
@@ -323,9 +321,7 @@ LabelledWriters WriterKeys::judge(const Report& report, const LogOrder& order) c
     const LabelTally& tally = labels_.tallies()[i];
     LabelledWriters& judged =
         candidates.emplace_back(LabelledWriters{.by = tally.label, .unlistedRecords = tally.unlistedRecords});
-    for (const OfValue& keys : byLabel_[i]) {
-      judged.writers.push_back(judgeWriter(report, order, keys, tally));
-    }
+    judged.writers = collect(byLabel_[i], [&](const OfValue& keys) { return judgeWriter(report, order, keys, tally); });
     std::ranges::sort(judged.writers, [](const Writer& left, const Writer& right) {
       return std::tie(right.records, left.name) < std::tie(left.records, right.name);
     });
@@ -353,10 +349,7 @@ LabelledWriters WriterKeys::judge(const Report& report, const LogOrder& order) c
 namespace keyroute::analysis {
 
 std::vector<const Writer*> LabelledWriters::toShow(std::size_t most) const {
-  std::vector<const Writer*> shown;
-  for (const Writer& writer : writers) {
-    shown.push_back(&writer);
-  }
+  std::vector<const Writer*> shown = collect(writers, kAddressOf);
   std::ranges::stable_partition(shown, [](const Writer* writer) { return writer->stray == true; });
   shown.resize(std::min(most, shown.size()));
   return shown;

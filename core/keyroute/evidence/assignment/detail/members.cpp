@@ -269,16 +269,11 @@ Result<void> gatherMembers(const Question& question, const tables::GroupFacts* f
   model.assignor = model.consumer->isStreams() ? &assignors::kStreamsAssignor : model.assignor;
   const std::uint32_t supposed = question.memberCount.value_or(
       question.members.empty() && !group.isShareGroup ? group.memberCount.value_or(0) : 0);
-  if (Result<void> fits =
-          assignors::checkSize(std::max<std::size_t>({supposed, group.members.size(), question.members.size()}), 0);
-      !fits) {
-    return fits;
-  }
+  KEYROUTE_RETURN_IF_ERROR(
+      assignors::checkSize(std::max<std::size_t>({supposed, group.members.size(), question.members.size()}), 0));
   std::vector<std::uint32_t> order;
   if (group.members.empty()) {
-    if (Result<void> added = supposeMembers(question, supposed, present); !added) {
-      return added;
-    }
+    KEYROUTE_RETURN_IF_ERROR(supposeMembers(question, supposed, present));
     if (model.assignor == nullptr && (!present.members.empty() || question.change.members)) {
       model.assignor = assignors::assignorFor(Rule::Range);
       remarks.push_back({Severity::Note, "assignor-assumed",

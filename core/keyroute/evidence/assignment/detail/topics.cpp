@@ -29,9 +29,7 @@ class TopicGatherer {
     const std::set<std::string> names = topicNames(dumps);
     for (const std::string& name : names) {
       const auto dump = dumps.find(name);
-      if (const Result<void> added = addTopic(name, dump == dumps.end() ? nullptr : dump->second); !added) {
-        return fail(added.error().message);
-      }
+      KEYROUTE_RETURN_IF_ERROR(addTopic(name, dump == dumps.end() ? nullptr : dump->second));
     }
     for (const auto& [name, dump] : dumps) {
       if (!names.contains(name)) {
@@ -79,9 +77,7 @@ class TopicGatherer {
                               name, counted(count, "partition"), seen));
     }
     partitions_ += count;
-    if (Result<void> fits = assignors::checkSize(0, partitions_); !fits) {
-      return fits;
-    }
+    KEYROUTE_RETURN_IF_ERROR(assignors::checkSize(0, partitions_));
     TopicLoad load{Figures(count), Figures(count), Figures(count), dump, topic.isCompacted()};
     for (const auto& [partition, figures] : topic.partitions) {
       load.records[partition] = snapshot_.records(figures);

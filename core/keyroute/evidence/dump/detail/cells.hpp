@@ -54,7 +54,7 @@ inline constexpr std::size_t kColumns = static_cast<std::size_t>(Column::Headers
 [[nodiscard]] constexpr bool isDigit(char character) { return character >= '0' && character <= '9'; }
 [[nodiscard]] std::size_t leadingDigits(std::string_view text);
 
-/// Nearly every number of a dump is digits alone, too few to overflow, and is read here at a third of the general cost.
+/// Nearly every number of a dump is digits alone, too few to overflow, which spares the checks of `parseInteger`.
 /// Anything else gives -1.
 [[nodiscard]] constexpr std::int64_t plainNumber(std::string_view text) {
   if (text.empty() || text.size() > std::numeric_limits<std::int64_t>::digits10) {

@@ -64,9 +64,7 @@ class Decoder::Inflater {
       stream_.next_out = reinterpret_cast<Bytef*>(buffer_.data());
       stream_.avail_out = static_cast<uInt>(buffer_.size());
       const int status = ready_ ? inflate(&stream_, Z_NO_FLUSH) : Z_MEM_ERROR;
-      if (Result<void> taken = consumer({buffer_.data(), buffer_.size() - stream_.avail_out}); !taken) {
-        return taken;
-      }
+      KEYROUTE_RETURN_IF_ERROR(consumer({buffer_.data(), buffer_.size() - stream_.avail_out}));
       if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR) {
         return fail(
             fmt::format("the gzip data is damaged ({})", stream_.msg != nullptr ? stream_.msg : zError(status)));

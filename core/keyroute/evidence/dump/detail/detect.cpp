@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/base/text.hpp>
 #include <keyroute/evidence/dump/detail/cells.hpp>
 #include <keyroute/evidence/dump/detail/guess_pattern.hpp>
@@ -131,7 +132,7 @@ Readings readingsOfConsoleOrLabels(Head head, HeadLines lines) {
 
 /// From the surest sign to the weakest.
 Readings detectReadings(Head head, HeadLines lines) {
-  const HeadLines top = lines.first(std::min<std::size_t>(lines.size(), kTitleLines));
+  const HeadLines top = firstFew(lines, kTitleLines);
   const std::vector<std::string_view> json = jsonOpenings(head.text, top);
   if (!holds(trim(head.text), "\n") && holds(trim(head.text), "\r") && json.empty()) {
     return {.refusal = "the lines end in CR alone; save the file with LF or CRLF line ends"};

@@ -5,8 +5,6 @@
 #include <string>
 #include <utility>
 
-#include <fmt/format.h>
-
 #include <keyroute/base/numbers.hpp>
 #include <keyroute/base/text.hpp>
 #include <keyroute/evidence/dump/detail/cells.hpp>

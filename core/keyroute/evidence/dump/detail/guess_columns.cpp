@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/base/text.hpp>
 #include <keyroute/base/topic_name.hpp>
 #include <keyroute/evidence/dump/detail/cells.hpp>
@@ -27,7 +28,7 @@ constexpr std::size_t kUsualTopics = 8;
 class ColumnSurvey {
  public:
   ColumnSurvey(HeadLines head, char separator) : typed_(typedLiteral({&separator, 1})) {
-    for (const std::string_view line : head.first(std::min(head.size(), kSurveyedLines))) {
+    for (const std::string_view line : firstFew(head, kSurveyedLines)) {
       rows_.push_back(split(line, separator));
     }
     const auto mostRowsHave = [&](std::size_t column) { return nearlyAll(column, [](auto) { return true; }); };
@@ -106,7 +107,7 @@ std::vector<Reading> readingsOfAnyColumns(HeadLines head) {
 }
 
 std::vector<Reading> readingsOfSpacedHeader(HeadLines head) {
-  for (const std::string_view line : head.first(std::min<std::size_t>(head.size(), kTitleLines))) {
+  for (const std::string_view line : firstFew(head, kTitleLines)) {
     std::vector<std::string_view> fields;
     for (std::string_view rest = line; !rest.empty(); takeRun(rest, " ")) {
       const std::string_view name = rest.substr(0, rest.find(' '));

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/base/text.hpp>
 #include <keyroute/evidence/dump/detail/cells.hpp>
 #include <keyroute/evidence/dump/detail/guess_pattern.hpp>
@@ -103,7 +104,7 @@ std::vector<std::string> commonRecord(HeadLines head, bool bare) {
   std::map<std::vector<std::string>, std::size_t> votes;
   std::vector<std::string> record;
   std::vector<Column> named;
-  for (const std::string_view line : head.first(std::min(head.size(), kLabelledLines))) {
+  for (const std::string_view line : firstFew(head, kLabelledLines)) {
     const std::vector<FieldLabel> labels = labelsOf(line, bare);
     if (labels.empty()) {
       continue;

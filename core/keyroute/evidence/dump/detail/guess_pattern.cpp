@@ -7,7 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include <keyroute/base/numbers.hpp>
 #include <keyroute/base/text.hpp>
 #include <keyroute/base/topic_name.hpp>
 #include <keyroute/evidence/dump/detail/cells.hpp>

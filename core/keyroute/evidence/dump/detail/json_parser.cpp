@@ -178,7 +178,12 @@ class JsonParser final : public Parser {
   /// Takes the lines of kcat -J that have the members of the last record. `readRow` is its specification.
   void takePlainRows(std::string_view& text) override {
     while (!plainNames_.empty() && text.starts_with('{')) {
-      const std::size_t end = text.find('\n');
+      // Objects with nothing between them have no line end, and each would search the whole chunk for one.
+      constexpr std::size_t kLongestPlainRow = 16 * limits::kKiB;
+      const std::size_t end = text.substr(0, kLongestPlainRow).find('\n');
+      if (end == std::string_view::npos) {
+        return;
+      }
       JsonCursor cursor(withoutReturn(text.substr(0, end)));
       Record& record = output().start(line());
       JsonValue value;
@@ -190,7 +195,7 @@ class JsonParser final : public Parser {
           return;
         }
       }
-      if (end == std::string_view::npos || cursor.rest() != "}") {
+      if (cursor.rest() != "}") {
         return;
       }
       addJsonHeaders(headers, record, output());

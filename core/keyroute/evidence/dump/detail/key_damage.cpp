@@ -36,6 +36,9 @@ std::string_view likelyDamage(std::string_view key) {
   if (isAscii(key)) {
     return isScientific(key) ? cause::kRounded : "";
   }
+  if (hasReplacementCharacter(key)) {
+    return cause::kReplaced;
+  }
   if (!isValidUtf8(key)) {
     return hasControlByte(key) ? "" : cause::kNotUtf8;
   }

@@ -70,9 +70,7 @@ Result<std::vector<PatternToken>> compilePattern(std::string_view pattern, bool 
       pattern.remove_prefix(1);
     } else if (!pattern.starts_with("%%") && takePrefix(pattern, "%")) {
       Result<PatternToken> field = takeField(pattern);
-      if (!field) {
-        return tl::unexpected(field.error());
-      }
+      KEYROUTE_RETURN_IF_ERROR(field);
       if (!tokens.empty() && !endsWith(Kind::Literal) && !endsWith(Kind::LineEnd)) {
         return fail("the format has two fields with nothing between them");
       }

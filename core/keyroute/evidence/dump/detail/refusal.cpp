@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <keyroute/base/numbers.hpp>
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/base/text.hpp>
 #include <keyroute/evidence/dump/detail/cells.hpp>
 #include <keyroute/evidence/dump/detail/json_cursor.hpp>
@@ -137,7 +138,7 @@ bool isUnlikeAKey(std::string_view line) { return !otherLikeness(line).empty(); 
 }  // namespace
 
 std::string whyToolHasNoKeys(HeadLines head) {
-  for (const std::string_view line : head.first(std::min(head.size(), kToolLines))) {
+  for (const std::string_view line : firstFew(head, kToolLines)) {
     for (const OtherTool& tool : kOtherTools) {
       if (holds(line, tool.mark) && holds(line, tool.secondMark)) {
         return refusalOf(tool);

@@ -10,6 +10,7 @@
 #include <keyroute/base/encoding.hpp>
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/numbers.hpp>
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/base/text.hpp>
 #include <keyroute/evidence/dump/detail/cells.hpp>
 #include <keyroute/evidence/dump/detail/headers.hpp>
@@ -268,7 +269,7 @@ bool isTableHeader(std::string_view line) {
 }
 
 Readings readingsOfTable(HeadLines head) {
-  head = head.first(std::min<std::size_t>(head.size(), kTitleLines));
+  head = firstFew(head, kTitleLines);
   for (const std::string_view line : head) {
     if (auto header = readTableHeader(line); header && header->hasKey()) {
       return {{{.open = [found = std::move(*header)](
