@@ -18,6 +18,9 @@ let unsavedWorkIsKept = true;
 let keeping = 0;
 /** Work is stored this long after the last change, so that a crash loses no more. */
 const KEEP_MS = 600;
+/** Storing a large file holds the page up, so it waits for a pause this many times as long as it last took. */
+const KEEP_PAUSE_FACTOR = 20;
+let keepingTookMs = 0;
 
 /** @type {import("./keyroute.js").Page} */
 const page = {
@@ -46,7 +49,7 @@ const page = {
       history[history.state ? "pushState" : "replaceState"](view, "");
     }
     clearTimeout(keeping);
-    keeping = setTimeout(keepWork, KEEP_MS);
+    keeping = setTimeout(keepWork, Math.max(KEEP_MS, KEEP_PAUSE_FACTOR * keepingTookMs));
   },
   publishProbe: (report) => Object.assign(window, { keyrouteProbe: decode(report) }),
   setText(id, bytes) {
@@ -129,7 +132,12 @@ function openLink() {
 }
 
 /** False if leaving now would lose unsaved work. */
-const keepWork = () => !app.program._keyroute_keep_session() && unsavedWorkIsKept;
+function keepWork() {
+  const started = performance.now();
+  const isIncomplete = app.program._keyroute_keep_session();
+  keepingTookMs = performance.now() - started;
+  return !isIncomplete && unsavedWorkIsKept;
+}
 
 function keepWorkOverReloads() {
   const { own, others } = recallSessions();

@@ -27,14 +27,15 @@ policy::Resolution resolveWith(const Resolver& topic, const policy::Override& sp
 }
 
 void checkAutoscale(const Resolver& topic, std::vector<Problem>& problems) {
+  if (topic.topic().isIdle) {
+    return;
+  }
   const policy::Resolution resolution = autoscalePolicy(topic);
   // A broker never checks the removal of an override.
   const bool isChecked = topic.top() >= Layer::Namespace && !overrideIn(topic, {topic.top()}).empty();
   for (const policy::Violation& violation : resolution.violations) {
-    if (!topic.topic().isIdle) {
-      problems.push_back({Severity::Error, "policy-invalid", violation.message(), resolution.explain(violation),
-                          "change a field, since auto split/merge is off until then", isChecked});
-    }
+    problems.push_back({Severity::Error, "policy-invalid", violation.message(), resolution.explain(violation),
+                        "change a field, since auto split/merge is off until then", isChecked});
   }
 }
 
@@ -117,7 +118,9 @@ Cluster clusterOf(const config::RoutingFile& file, const config::Topic* only) {
   for (const config::Topic& topic : only != nullptr ? std::span(only, 1) : std::span(file.topics)) {
     cluster.topics.push_back(
         {.name = topic.fullName, .family = family, .space = file.namespaceOf(topic).name, .isIdle = !topic.segments});
-    cluster.scopes[{Layer::Topic, topic.fullName}] = valuesOf(topic.settings.autoScale);
+    if (!topic.settings.autoScale.empty()) {
+      cluster.scopes[{Layer::Topic, topic.fullName}] = valuesOf(topic.settings.autoScale);
+    }
   }
   return cluster;
 }
