@@ -51,7 +51,7 @@ T orFail(Result<T> result, std::string_view place = {}) {
 class PendingException {
  public:
   /// The call, which does nothing once any has thrown.
-  [[nodiscard]] auto guard(auto call) {
+  [[nodiscard]] auto guard(const auto& call) {
     return [this, call](auto argument) {
       try {
         if (!thrown_) {
