@@ -263,7 +263,7 @@ class AutoscaleView final : public View {
       const auto first = std::ranges::find_if(runs.first.events, &simulate::Event::acted);
       cursorMs_ = first != runs.first.events.end() ? first->evaluation.timeMs : 0;
     }
-    const float height = std::clamp(ImGui::GetWindowHeight() - 500, 300.F, 620.F);
+    const float height = std::clamp(ImGui::GetIO().DisplaySize.y - 712, 300.F, 620.F);
     drawTimeline({&runs.first, runs.second ? &*runs.second : nullptr, inputs_.load.metric(), height, runs.clock},
                  cursorMs_);
     space(-6);

@@ -10,7 +10,7 @@ namespace {
 constexpr std::size_t kChartedHotKeys = 8;
 constexpr std::size_t kMostFlowBands = 24;
 
-float barsHeight() { return std::clamp(std::floor(ImGui::GetWindowHeight() * 0.42F), 270.F, 400.F); }
+float barsHeight() { return std::clamp(std::floor(ImGui::GetIO().DisplaySize.y * 0.34F), 270.F, 400.F); }
 
 /// Names the bands that `partitions` are drawn as, `perBand` to each.
 std::vector<std::string> bandNames(std::size_t partitions, std::size_t perBand) {

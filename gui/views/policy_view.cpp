@@ -1,4 +1,5 @@
 #include <keyroute/autoscale/standing.hpp>
+#include <keyroute/base/ranges.hpp>
 #include <keyroute/routing/policy/fields.hpp>
 
 #include "gui/views/cluster_form.hpp"
@@ -94,7 +95,8 @@ class PolicyView final : public View {
     std::string& selected = isCapture ? selected_ : workspace.topic;
     const PolicyTree::Node node = select(selected);
     constexpr float kBesideTreeWidth = 860;
-    const float room = std::floor(ImGui::GetWindowHeight()) - (isCapture ? 100 : 300);
+    // A file's tree has a form below it, which must not move when a notice takes or frees room in the view.
+    const float room = std::floor(isCapture ? ImGui::GetWindowHeight() - 100 : ImGui::GetIO().DisplaySize.y - 556);
     const float height = roomAcross() < kBesideTreeWidth ? 190 : std::clamp(room, 200.F, isCapture ? 2000.F : 460.F);
     Columns columns(nullptr, {roomAcross() > 1000 ? 272.F : 244.F, 1}, kBesideTreeWidth);
     {

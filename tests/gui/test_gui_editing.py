@@ -261,3 +261,10 @@ class Walk:
 @pytest.mark.parametrize("seed", os.environ.get("KEYROUTE_WALK_SEEDS", "1").split(","))
 def test_a_random_walk_saves_only_finished_values(app, tmp_path, seed):
     Walk(app, tmp_path, seed).run(rounds=2)
+
+
+def test_the_trees_form_stays_in_place_when_a_notice_goes(app):
+    app.click("New")
+    app.click("An empty routing file")
+    before = app.notice("Started a new file").find("Add a namespace", "field")["rect"]
+    assert app.until(lambda frame: not frame["notice"]).find("Add a namespace", "field")["rect"] == before
