@@ -71,7 +71,10 @@ std::uint64_t Report::unevenGroups() const {
 }
 
 Grade gradeOf(Severity severity) {
-  return static_cast<Grade>(static_cast<int>(std::min(severity, Severity::Error)) + 1);
+  if (severity == Severity::Note) {
+    return Grade::Note;
+  }
+  return severity == Severity::Warning ? Grade::Warning : Grade::Error;
 }
 
 std::string_view gradeName(Grade grade) {
