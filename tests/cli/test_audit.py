@@ -263,3 +263,10 @@ def test_plain_keys_that_look_like_base64_are_not_decoded(keyroute):
         keyroute("analyze", "--json", "-", stdin=json.dumps([{**row, "value": "v"} for row in rows])).stdout
     )
     assert (report["keys"], report["split"]["keys"]) == (400, 0)
+
+
+def test_a_key_that_sql_quoted_keeps_its_apostrophe(keyroute, tmp_path):
+    (tmp_path / "t.tsv").write_text("0\tO'Brien\n1\tb\n")
+    (tmp_path / "keys.txt").write_text("'O''Brien'\n")
+    done = keyroute("find", tmp_path / "t.tsv", "--format", r"%p\t%k", "--keys", tmp_path / "keys.txt")
+    assert "t, as O'Brien" in done.stdout

@@ -5,7 +5,6 @@
 
 #include <fmt/format.h>
 
-#include <keyroute/base/csv.hpp>
 #include <keyroute/base/encoding.hpp>
 #include <keyroute/base/escape.hpp>
 #include <keyroute/base/text.hpp>
@@ -22,16 +21,20 @@ using keys::kFramingBytes;
 
 /// The first cell of a row as a spreadsheet or a query leaves it: padded, in quotes, or with more columns.
 std::string firstCell(std::string_view row) {
-  if (row.starts_with('\'')) {  // As SQL quotes it.
-    return std::string(splitOnce(row.substr(1), '\'').first);
+  if (!row.starts_with('"') && !row.starts_with('\'')) {
+    return std::string(trim(row.substr(0, row.find_first_of(",;\t"))));
   }
-  std::vector<CsvCell> cells;
-  for (const char* const delimiter : {",", ";", "\t"}) {
-    if (std::string_view rest = row; takeCsvRow(rest, true, {delimiter}, cells) && cells.front().quoted) {
-      return cells.front().unescaped();
+  std::string cell;
+  for (std::size_t at = 1; at < row.size(); ++at) {
+    // A doubled quote stands for one.
+    const bool isQuote = row[at] == row.front();
+    at += isQuote ? 1 : 0;
+    if (isQuote && !row.substr(at).starts_with(row.front())) {
+      break;
     }
+    cell += row[at];
   }
-  return std::string(trim(row.substr(0, row.find_first_of(",;\t"))));
+  return cell;
 }
 
 std::optional<std::string> bytesShownAs(std::string_view text) {
